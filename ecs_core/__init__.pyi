@@ -14,11 +14,11 @@ from .workflows.importing import import_annotations as import_annotations
 from .workflows.models import export_model as export_model
 from .workflows.models import import_model as import_model
 from .workflows.models import list_models as list_models
-from .workflows.persons_editing import ignore_person as ignore_person
-from .workflows.persons_editing import merge_persons as merge_persons
-from .workflows.persons_editing import rename_person as rename_person
-from .workflows.persons_editing import split_person as split_person
-from .workflows.persons_photos import pick_by_photos as pick_by_photos
+from .workflows.persons.editing import ignore_person as ignore_person
+from .workflows.persons.editing import merge_persons as merge_persons
+from .workflows.persons.editing import rename_person as rename_person
+from .workflows.persons.editing import split_person as split_person
+from .workflows.persons.photos import pick_by_photos as pick_by_photos
 from .workflows.predict import predict as predict
 from .workflows.report import report as report
 from .workflows.reproduce import reproduce as reproduce

@@ -54,7 +54,7 @@ def pick(
     workspace: WorkspaceOption,
 ) -> None:
     """Find and name a person in all analysed videos by photos. Needs InsightFace."""
-    from ecs_core.workflows.persons_photos import pick_by_photos
+    from ecs_core.workflows.persons.photos import pick_by_photos
 
     with progress_bar() as progress:
         picked = pick_by_photos(workspace, name, photos, progress=progress)

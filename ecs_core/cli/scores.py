@@ -161,7 +161,7 @@ def report(
     typer.echo(made.provenance)
     typer.echo("\n".join(str(out / name) for name in made.files))
     if with_videos:
-        from ecs_core.workflows.report_video import labelled_videos
+        from ecs_core.workflows.reports.video import labelled_videos
 
         with progress_bar() as progress:
             copies = labelled_videos(

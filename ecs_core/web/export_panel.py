@@ -12,7 +12,7 @@ from ecs_core.formats import ReadOptions
 from ecs_core.web.progress_bar import progress_bar
 from ecs_core.web.text import plain
 from ecs_core.workflows.export import Exported, export
-from ecs_core.workflows.import_files import read_uploads
+from ecs_core.workflows.imports.files import read_uploads
 from ecs_core.workspace import Workspace, codings, imports, runs
 
 _FORMATS = {"eaf": "ELAN (.eaf)", "csv": "CSV", "txt": "ELAN text", "textgrid": "Praat TextGrid"}

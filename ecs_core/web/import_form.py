@@ -15,8 +15,8 @@ from ecs_core.formats.mapping import IGNORE, Reviewed, senses, values_of
 from ecs_core.formats.predictions import AWAY
 from ecs_core.labels import CONTACT, NOT_VISIBLE, UNCERTAIN
 from ecs_core.web.text import plain
-from ecs_core.workflows.import_memory import kept_mapping
-from ecs_core.workflows.import_plan import Choices
+from ecs_core.workflows.imports.memory import kept_mapping
+from ecs_core.workflows.imports.plan import Choices
 from ecs_core.workspace import Workspace, persons, videos
 
 REVIEWED: dict[Reviewed, str] = {

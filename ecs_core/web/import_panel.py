@@ -14,9 +14,9 @@ from ecs_core.labels import spans
 from ecs_core.web import context, import_form
 from ecs_core.web.progress_bar import progress_bar
 from ecs_core.web.text import clock, plain
-from ecs_core.workflows.import_files import Files, read_files, read_uploads
-from ecs_core.workflows.import_plan import Choices, Entry, Plan, make_plan
 from ecs_core.workflows.importing import carry_out
+from ecs_core.workflows.imports.files import Files, read_files, read_uploads
+from ecs_core.workflows.imports.plan import Choices, Entry, Plan, make_plan
 from ecs_core.workspace import Workspace
 
 _UPLOAD_MB = 15

@@ -14,7 +14,7 @@ from ecs_core.web.text import plain
 from ecs_core.workflows import jobs
 from ecs_core.workflows.agreement import DRAWS
 from ecs_core.workflows.report import HTML, Report, labelled, report
-from ecs_core.workflows.report_methods import provenance
+from ecs_core.workflows.reports.methods import provenance
 from ecs_core.workflows.wording import counted
 from ecs_core.workspace import Workspace, codings, imports, persons, runs, settings, videos
 
@@ -104,7 +104,7 @@ def tables_panel(workspace: Workspace) -> None:
 
 
 def video_panel(workspace: Workspace) -> None:
-    from ecs_core.workflows.report_video import drawable, kept_copy, labelled_video
+    from ecs_core.workflows.reports.video import drawable, kept_copy, labelled_video
 
     names = videos.display_names(workspace)
     with st.container(horizontal=True, vertical_alignment="bottom"):

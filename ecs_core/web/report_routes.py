@@ -12,7 +12,7 @@ from ecs_core.web.editor_input import video_of
 
 
 def labelled(request: Request) -> Response:
-    from ecs_core.workflows.report_video import kept_copy
+    from ecs_core.workflows.reports.video import kept_copy
 
     if context.sender(request).blind:
         raise ForbiddenError("labelled video", "you code blind", "Ask the owner.")

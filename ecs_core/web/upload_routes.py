@@ -10,22 +10,22 @@ from starlette.routing import Route
 
 from ecs_core.errors import EcsError, ForbiddenError
 from ecs_core.web import context
-from ecs_core.workflows import add_upload, library
+from ecs_core.workflows import library, upload
 
 _FLUSH_BYTES = 2**22
 
 
-async def upload(request: Request) -> Response:
+async def receive(request: Request) -> Response:
     """The body is the file; `?name=` names it."""
     _only_the_owner(request)
     workspace, name = (
         context.workspace(),
-        add_upload.file_name(request.query_params.get("name", "")),
+        upload.file_name(request.query_params.get("name", "")),
     )
     size = request.headers.get("content-length", "")
     if not size.isdecimal():  # With a length, the HTTP server takes no byte more.
         raise EcsError(name, "the upload does not state its length", "Send a Content-Length.")
-    with add_upload.staging(workspace, name, int(size)) as staged:
+    with upload.staging(workspace, name, int(size)) as staged:
         async with await anyio.open_file(staged, "wb", buffering=_FLUSH_BYTES) as file:
             try:
                 async for chunk in request.stream():
@@ -34,7 +34,7 @@ async def upload(request: Request) -> Response:
                 return Response(status_code=400)
             await file.flush()
             await run_in_threadpool(os.fsync, file.wrapped.fileno())
-        video = await run_in_threadpool(add_upload.keep, workspace, staged, name)
+        video = await run_in_threadpool(upload.keep, workspace, staged, name)
     return JSONResponse({"video": video.id, "name": video.name})
 
 
@@ -53,6 +53,6 @@ def _only_the_owner(request: Request) -> None:
 
 
 ROUTES = [
-    Route("/ecs/upload", upload, methods=["PUT"]),
+    Route("/ecs/upload", receive, methods=["PUT"]),
     Route("/ecs/analyses", analyse, methods=["POST"]),
 ]

@@ -19,12 +19,12 @@ from ecs_core.perception.detector import SMALLEST_FACE_PX
 from ecs_core.progress import Progress, portion, silent
 from ecs_core.video.probe import VideoInfo, probe
 from ecs_core.video.proxy import needs_proxy, write_proxy
-from ecs_core.workflows import analyze_files
 from ecs_core.workflows.add import add_videos, locate
+from ecs_core.workflows.analysis import outputs
+from ecs_core.workflows.analysis.schedule import Call, Job, Steps, run_jobs
+from ecs_core.workflows.analysis.workers import open_workers
 from ecs_core.workflows.discover import check_method, label_person, label_video
-from ecs_core.workflows.persons import adopt
-from ecs_core.workflows.schedule import Call, Job, Steps, run_jobs
-from ecs_core.workflows.workers import open_workers
+from ecs_core.workflows.persons.adoption import adopt
 from ecs_core.workspace import Workspace, derived, persons, runs, videos
 from ecs_core.workspace.database import WorkspaceLike
 from ecs_core.workspace.videos import Video
@@ -124,10 +124,10 @@ def _analysing(workspace: Workspace, video: Video, info: VideoInfo, method: str)
 
     analysis = _ANALYSIS_PREFIX + secrets.token_hex(4)
     files = derived.analysis_files(workspace, replace(video, analysis=analysis))
-    calls = [Call(partial(analyze_files.write_tracklets, info, parts, files))]
+    calls = [Call(partial(outputs.write_tracklets, info, parts, files))]
     if with_proxy:
         proxy = derived.proxy(workspace, video)
-        calls.append(Call(partial(analyze_files.join_proxy, proxy, info, parts)))
+        calls.append(Call(partial(outputs.join_proxy, proxy, info, parts)))
     yield calls
 
     if not files.tracklet_numbers(0).exists():
@@ -152,8 +152,8 @@ def _completing(workspace: Workspace, video: Video, info: VideoInfo, method: str
 
 def _missing_extras(workspace: Workspace, video: Video, info: VideoInfo) -> list[Call]:
     writers = {
-        derived.waveform(workspace, video): analyze_files.write_waveform,
-        derived.thumbnail(workspace, video): analyze_files.write_thumbnail,
+        derived.waveform(workspace, video): outputs.write_waveform,
+        derived.thumbnail(workspace, video): outputs.write_thumbnail,
     }
     return [
         Call(partial(write, path, info)) for path, write in writers.items() if not path.exists()

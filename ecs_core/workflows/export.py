@@ -13,8 +13,8 @@ from ecs_core.formats import Document, ReadOptions, Tier, eaf_writer, writer
 from ecs_core.formats.reader import PathLike
 from ecs_core.progress import Progress, silent
 from ecs_core.workflows import sources
-from ecs_core.workflows.import_files import Files, read_files
-from ecs_core.workflows.import_matching import VideoIndex, origin_ms, without_extension
+from ecs_core.workflows.imports.files import Files, read_files
+from ecs_core.workflows.imports.matching import VideoIndex, origin_ms, without_extension
 from ecs_core.workflows.sources import Source
 from ecs_core.workspace import Workspace, imports, persons, videos
 from ecs_core.workspace.database import WorkspaceLike

@@ -13,10 +13,10 @@ from ecs_core.labels import FrameTable, Labels, diff
 from ecs_core.progress import Progress, portion, silent
 from ecs_core.tracks import Floats
 from ecs_core.workflows import sources
-from ecs_core.workflows.import_changes import RUN_ORIGIN, digest
-from ecs_core.workflows.import_files import read_files
-from ecs_core.workflows.import_memory import keep_mapping, keep_persons
-from ecs_core.workflows.import_plan import (
+from ecs_core.workflows.imports.changes import RUN_ORIGIN, digest
+from ecs_core.workflows.imports.files import read_files
+from ecs_core.workflows.imports.memory import keep_mapping, keep_persons
+from ecs_core.workflows.imports.plan import (
     DEFAULT_FPS,
     Choices,
     Entry,

@@ -12,7 +12,7 @@ from ecs_core.workspace import Workspace, jobs
 
 KINDS = {
     "analysis": "library",
-    "labelled_video": "report_video",
+    "labelled_video": "reports.video",
     "predict": "predict",
     "run_gaze_network": "gaze_network",
     "scatter_ranking": "assist",

@@ -36,8 +36,8 @@ def predict(
 
     `smooth` evens FSFNet's frame-by-frame predictions out in time.
     """
-    from ecs_core.workflows import model_inputs
-    from ecs_core.workflows.model_labels import Labeller
+    from ecs_core.workflows.training import model_inputs
+    from ecs_core.workflows.training.model_labels import Labeller
 
     workspace = Workspace.of(workspace)
     card, weights = models.load(workspace, name)

@@ -11,9 +11,9 @@ from ecs_core.formats.spreadsheet import csv_text
 from ecs_core.progress import Progress, portion, silent
 from ecs_core.workflows import sources
 from ecs_core.workflows.agreement import Agreement, CoderPair, agreement
-from ecs_core.workflows.report_html import Figures, render
-from ecs_core.workflows.report_methods import methods, provenance
-from ecs_core.workflows.report_tables import Table, measure, timelines
+from ecs_core.workflows.reports.methods import methods, provenance
+from ecs_core.workflows.reports.page import Figures, render
+from ecs_core.workflows.reports.tables import Table, measure, timelines
 from ecs_core.workflows.sources import Source
 from ecs_core.workspace import Workspace
 from ecs_core.workspace.database import WorkspaceLike

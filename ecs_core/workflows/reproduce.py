@@ -18,10 +18,11 @@ from ecs_core.models.settings import FPS, MstcnSettings, resolve
 from ecs_core.perception.device import choose
 from ecs_core.progress import Progress, portion, silent
 from ecs_core.tracks import Bools, Floats
-from ecs_core.workflows import model_inputs, models, reproduce_references
+from ecs_core.workflows import models
 from ecs_core.workflows.compare_errors import LENGTHS_S
-from ecs_core.workflows.model_inputs import Stretch, Subject
-from ecs_core.workflows.reproduce_references import References
+from ecs_core.workflows.training import model_inputs
+from ecs_core.workflows.training.model_inputs import Stretch, Subject
+from ecs_core.workflows.training.references import References, of_authors, of_coder
 from ecs_core.workspace import Workspace, persons, videos
 from ecs_core.workspace.database import WorkspaceLike
 from ecs_core.workspace.persons import Person
@@ -78,9 +79,9 @@ def reproduce(
     settings = cast(MstcnSettings, resolve("mstcn", preset, changes or {}))
     choose(device)
     if authors:
-        references = reproduce_references.of_authors(workspace, Path(authors).expanduser())
+        references = of_authors(workspace, Path(authors).expanduser())
     else:
-        references = reproduce_references.of_coder(workspace, coder)
+        references = of_coder(workspace, coder)
     if not references.tracklets:
         raise next(iter(references.failures), None) or EcsError(
             workspace.root,

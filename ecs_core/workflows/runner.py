@@ -13,8 +13,8 @@ from contextlib import suppress
 from filelock import Timeout
 
 from ecs_core.errors import CancelledError, EcsError, StorageError, explain
+from ecs_core.workflows.analysis.workers import work_behind
 from ecs_core.workflows.jobs import KINDS, lock
-from ecs_core.workflows.workers import work_behind
 from ecs_core.workspace import Workspace, jobs
 from ecs_core.workspace.jobs import Job, JobState
 

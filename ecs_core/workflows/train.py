@@ -201,7 +201,7 @@ def _gather(
     workspace: Workspace, settings: Settings, facts: dict[str, Any], progress: Progress
 ) -> Iterator[Example]:
     """Note in `facts` which features these are, and whose teacher had learnt from a coder."""
-    from ecs_core.workflows import model_inputs
+    from ecs_core.workflows.training import model_inputs
 
     kind, count = (
         (FACES, settings.classes)

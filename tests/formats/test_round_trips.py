@@ -12,7 +12,7 @@ from ecs_core import formats
 from ecs_core.formats import Annotation, Document, Tier, reader, writer
 from ecs_core.formats.spreadsheet import csv_text, guard, unguard
 from ecs_core.labels import Interval, Labels, Span, Target
-from ecs_core.workflows.import_changes import digest
+from ecs_core.workflows.imports.changes import digest
 
 SUFFIXES = [".eaf", ".csv", ".txt", ".TextGrid"]
 AWKWARD = ["=1+1", "<script>", "'=1", "-x", "@a", '"q"', "a;b,c", "uncertain", "1.5", "x.eaf", "é"]

@@ -9,7 +9,7 @@ import numpy as np
 from ecs_core.labels import FrameTable
 from ecs_core.tracks import Track
 from ecs_core.video.encode import write_video
-from ecs_core.workflows.persons import adopt
+from ecs_core.workflows.persons.adoption import adopt
 from ecs_core.workspace import derived, persons, videos
 
 FRAMES = FrameTable.regular(25, 20_000)

@@ -1,8 +1,8 @@
 import pytest
 
 from ecs_core.labels import Interval, Labels, Span
-from ecs_core.workflows.persons import adopt
-from ecs_core.workflows.persons_editing import merge_persons, rename_person, split_person
+from ecs_core.workflows.persons.adoption import adopt
+from ecs_core.workflows.persons.editing import merge_persons, rename_person, split_person
 from ecs_core.workspace import codings, persons, videos
 from tests.support.casts import Part, cast, new_video, who_has_what
 

@@ -6,13 +6,13 @@ from ecs_core.errors import EcsError
 from ecs_core.labels import NOT_VISIBLE, FrameTable, Interval, Labels, Span, Target, paint
 from ecs_core.labels.edits import replay
 from ecs_core.workflows.discover import label_video
-from ecs_core.workflows.persons_editing import (
+from ecs_core.workflows.persons.editing import (
     ignore_person,
     merge_persons,
     rename_person,
     split_person,
 )
-from ecs_core.workflows.persons_labels import Side, combined, without
+from ecs_core.workflows.persons.labels import Side, combined, without
 from ecs_core.workspace import bin, codings, persons, runs
 from tests.support.casts import FRAMES, Part, cast, new_video, who_has_what
 

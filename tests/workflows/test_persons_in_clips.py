@@ -10,7 +10,7 @@ from ecs_core.video.decode import frame_rgb, pictures
 from ecs_core.video.encode import write_video
 from ecs_core.video.probe import probe
 from ecs_core.workflows.analyze import analyze
-from ecs_core.workflows.persons_photos import pick_by_photos
+from ecs_core.workflows.persons.photos import pick_by_photos
 from ecs_core.workspace import persons, runs
 
 

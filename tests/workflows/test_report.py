@@ -16,7 +16,7 @@ from ecs_core.video.probe import probe
 from ecs_core.workflows.agreement import double_code
 from ecs_core.workflows.consensus import merge_coders
 from ecs_core.workflows.report import report
-from ecs_core.workflows.report_video import kept_copy, labelled_video, labelled_videos
+from ecs_core.workflows.reports.video import kept_copy, labelled_video, labelled_videos
 from ecs_core.workspace import codings, imports, persons, runs, videos
 from tests.support.timelines import add_coding, add_run, drawn
 from tests.support.workspaces import add_person

@@ -3,8 +3,8 @@ import pytest
 
 from ecs_core.errors import EcsError
 from ecs_core.labels import CONTACT, Interval, Labels, Span
-from ecs_core.workflows import model_inputs, reproduce_references
 from ecs_core.workflows.reproduce import reproduce
+from ecs_core.workflows.training import model_inputs, references
 from ecs_core.workspace import codings, persons
 from tests.support.learning import TINY_MSTCN
 
@@ -37,7 +37,7 @@ def test_the_authors_files_give_all_rows_of_the_three_tables(analysed, published
     assert first[-1].seen == "yes"
     assert [row.tracklets for row in third] == [2, 1, 0, 0]
     assert "1 of the authors' 2 videos" in found.markdown()
-    assert codings.coders(analysed) == [reproduce_references.AUTHORS]
+    assert codings.coders(analysed) == [references.AUTHORS]
 
 
 def test_only_reviewed_stretches_of_4_s_are_references(analysed):
@@ -45,5 +45,5 @@ def test_only_reviewed_stretches_of_4_s_are_references(analysed):
         reproduce(analysed)
     coded = Labels((Interval(0, 2000, CONTACT),), reviewed=(Span(0, 5000), Span(9000, 11_000)))
     codings.start(analysed, persons.every(analysed)[0].id, "ann", coded, origin="")
-    (tracklet,) = reproduce_references.of_coder(analysed, None).tracklets
+    (tracklet,) = references.of_coder(analysed, None).tracklets
     assert (tracklet.seconds, tracklet.states.sum()) == (5, 50)

@@ -10,9 +10,10 @@ from ecs_core.errors import CancelledError, EcsError
 from ecs_core.labels import CONTACT, NOT_VISIBLE, UNCERTAIN, Interval, Labels, Span, State, Target
 from ecs_core.models.fsfnet import FSFNet
 from ecs_core.models.insight import Insight
-from ecs_core.workflows import model_inputs, models
+from ecs_core.workflows import models
 from ecs_core.workflows.predict import predict
 from ecs_core.workflows.train import train
+from ecs_core.workflows.training import model_inputs
 from ecs_core.workspace import codings, derived, persons, runs, videos
 from tests.support.learning import TINY_MSTCN, stop_after, tiny_fsfnet
 

@@ -6,9 +6,9 @@ import pytest
 from ecs_core.errors import CancelledError, EcsError
 from ecs_core.progress import silent
 from ecs_core.video.probe import probe
+from ecs_core.workflows.analysis.schedule import Call, Job, run_jobs
+from ecs_core.workflows.analysis.workers import open_workers
 from ecs_core.workflows.analyze import analyze
-from ecs_core.workflows.schedule import Call, Job, run_jobs
-from ecs_core.workflows.workers import open_workers
 from ecs_core.workspace import derived, persons
 from tests.support.portraits import sitter
 

@@ -11,7 +11,7 @@ from ecs_core.errors import EcsError
 from ecs_core.web.text import plain
 from ecs_core.workflows import library
 from ecs_core.workflows.add import SUFFIXES
-from ecs_core.workflows.add_upload import MAX_UPLOAD_GB
+from ecs_core.workflows.upload import MAX_UPLOAD_GB
 from ecs_core.workspace import Workspace
 
 OPEN = "adding_open"

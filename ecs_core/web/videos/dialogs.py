@@ -119,8 +119,8 @@ def by_photos(workspace: Workspace) -> None:
 
 
 def _pick(workspace: Workspace, name: str, photos: list[tuple[str, bytes]]) -> None:
-    from ecs_core.workflows.add_upload import file_name
-    from ecs_core.workflows.persons_photos import pick_by_photos
+    from ecs_core.workflows.persons.photos import pick_by_photos
+    from ecs_core.workflows.upload import file_name
 
     with tempfile.TemporaryDirectory() as folder, progress_bar() as progress:
         files = {Path(folder, file_name(sent)): data for sent, data in photos}

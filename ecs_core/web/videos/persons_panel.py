@@ -10,8 +10,8 @@ from ecs_core.perception import insight
 from ecs_core.video.picture import Pixels
 from ecs_core.web.text import clock, plain
 from ecs_core.web.videos.dialogs import errors_shown
-from ecs_core.workflows import persons_editing as editing
-from ecs_core.workflows.persons import portrait
+from ecs_core.workflows.persons import editing
+from ecs_core.workflows.persons.adoption import portrait
 from ecs_core.workspace import Workspace, codings, persons, videos
 from ecs_core.workspace.persons import Person, Tracklet
 from ecs_core.workspace.videos import Video

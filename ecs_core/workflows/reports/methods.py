@@ -8,7 +8,7 @@ from importlib.metadata import version
 from typing import Any
 
 from ecs_core.workflows.agreement import DRAWS, Agreement
-from ecs_core.workflows.report_tables import Table
+from ecs_core.workflows.reports.tables import Table
 from ecs_core.workflows.sources import Source
 from ecs_core.workflows.wording import counted
 from ecs_core.workspace import Workspace, runs, settings, videos

@@ -17,8 +17,9 @@ from ecs_core.metrics import UNREVIEWED
 from ecs_core.metrics.paper import PAPER_FPS, paper_contact
 from ecs_core.targets import paper
 from ecs_core.tracks import Floats, Ints
-from ecs_core.workflows import model_inputs, sources
-from ecs_core.workflows.model_inputs import Subject
+from ecs_core.workflows import sources
+from ecs_core.workflows.training import model_inputs
+from ecs_core.workflows.training.model_inputs import Subject
 from ecs_core.workspace import Workspace, codings, persons, videos
 from ecs_core.workspace.videos import Video
 

@@ -12,7 +12,7 @@ from ecs_core.perception import identity, insight
 from ecs_core.progress import Progress, silent
 from ecs_core.tracks import Floats, Track
 from ecs_core.workflows.add import PathLike
-from ecs_core.workflows.persons_editing import (
+from ecs_core.workflows.persons.editing import (
     ignore_person,
     merge_persons,
     rename_person,

@@ -12,7 +12,7 @@ import numpy as np
 from ecs_core.errors import EcsError
 from ecs_core.labels import FrameTable, Labels, Span, spans
 from ecs_core.workflows.discover import METHODS, label_video
-from ecs_core.workflows.persons_labels import Side, combined, retargeted, taken_over, without
+from ecs_core.workflows.persons.labels import Side, combined, retargeted, taken_over, without
 from ecs_core.workspace import Workspace, bin, codings, persons, runs, team, videos
 from ecs_core.workspace.database import WorkspaceLike
 from ecs_core.workspace.persons import Person, Tracklet

@@ -23,7 +23,7 @@ from ecs_core.workflows import sources
 from ecs_core.workflows.add import locate
 from ecs_core.workflows.export import file_stems
 from ecs_core.workflows.report import refuse_existing
-from ecs_core.workflows.report_tables import Timeline, timeline
+from ecs_core.workflows.reports.tables import Timeline, timeline
 from ecs_core.workflows.sources import Source
 from ecs_core.workspace import Workspace, derived, persons, videos
 from ecs_core.workspace.database import WorkspaceLike

@@ -14,8 +14,8 @@ from ecs_core.labels.frames import segments
 from ecs_core.metrics import States
 from ecs_core.tracks import Ints
 from ecs_core.workflows.agreement import Agreement
-from ecs_core.workflows.report_methods import reviewed_pct
-from ecs_core.workflows.report_tables import Table, Timeline
+from ecs_core.workflows.reports.methods import reviewed_pct
+from ecs_core.workflows.reports.tables import Table, Timeline
 from ecs_core.workflows.wording import STATE_COLOURS, counted, number
 
 MOST_PERSONS = 200
@@ -61,9 +61,7 @@ def render(tables: dict[str, Table], figures: Figures, agreement: Agreement, met
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters |= {"number": number, "counted": counted}
-    template = environment.from_string(
-        files(__package__).joinpath("report.html").read_text("utf-8")
-    )
+    template = environment.from_string(files(__package__).joinpath("page.html").read_text("utf-8"))
     shown = {(strip.video, strip.person) for strip in figures.strips}
     contact = [r for r in tables["gaze"].rows if (r["level"], r["target"]) == ("total", CONTACT)]
     shares = [row["share_pct"] for row in contact if row["share_pct"] is not None]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ecs_core.errors import EcsError, explain
 from ecs_core.progress import Progress
-from ecs_core.workflows.workers import Workers
+from ecs_core.workflows.analysis.workers import Workers
 
 
 class Call(NamedTuple):

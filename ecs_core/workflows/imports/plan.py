@@ -10,8 +10,8 @@ from ecs_core.errors import EcsError
 from ecs_core.formats import Document, Labelled, TierMap, limits, media, own, predictions, to_labels
 from ecs_core.formats.document import at, seconds
 from ecs_core.labels import FrameTable
-from ecs_core.workflows import import_matching as matching
-from ecs_core.workflows.import_changes import (
+from ecs_core.workflows.imports import matching
+from ecs_core.workflows.imports.changes import (
     DEFAULT_NAME,
     Change,
     Outcome,
@@ -19,9 +19,9 @@ from ecs_core.workflows.import_changes import (
     digest,
     free_run_name,
 )
-from ecs_core.workflows.import_files import File, Files
-from ecs_core.workflows.import_matching import Place, VideoIndex
-from ecs_core.workflows.import_memory import kept_mapping, kept_persons
+from ecs_core.workflows.imports.files import File, Files
+from ecs_core.workflows.imports.matching import Place, VideoIndex
+from ecs_core.workflows.imports.memory import kept_mapping, kept_persons
 from ecs_core.workspace import Workspace, persons, videos
 from ecs_core.workspace.imports import Origin
 from ecs_core.workspace.videos import Video

@@ -14,8 +14,8 @@ from ecs_core.models.settings import FACES, FOUR_CLASSES, FsfnetSettings, SvmSet
 from ecs_core.progress import Progress
 from ecs_core.targets.discovery import Discovery, assemble
 from ecs_core.tracks import Floats
-from ecs_core.workflows import model_inputs
-from ecs_core.workflows.model_inputs import Stretch, Subject
+from ecs_core.workflows.training import model_inputs
+from ecs_core.workflows.training.model_inputs import Stretch, Subject
 from ecs_core.workspace import Workspace
 
 SMOOTHING_MS = 100

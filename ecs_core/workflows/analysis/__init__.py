@@ -1,0 +1,1 @@
+"""Running an analysis in worker processes."""

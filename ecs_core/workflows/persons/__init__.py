@@ -1,0 +1,1 @@
+"""Grouping tracklets into persons, and correcting that grouping."""

@@ -1,0 +1,1 @@
+"""The parts of a report: tables, methods paragraph, HTML page and labelled video."""

@@ -1,0 +1,1 @@
+"""What training, prediction and reproduction share."""
