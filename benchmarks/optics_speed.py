@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.cluster import OPTICS
 
 from benchmarks.simulator import FPS, simulate
-from ecs_core.targets.cylinder import gaze_points
+from ecs_core.targets.geometry.cylinder import gaze_points
 from ecs_core.targets.optics import first_clustering, optics
 from ecs_core.tracks import Floats
 

@@ -17,7 +17,8 @@ from benchmarks.simulator import simulate
 from ecs_core import formats
 from ecs_core.labels import FrameTable, Interval, Labels, Span, State
 from ecs_core.labels.edits import crop
-from ecs_core.targets import beliefs, default, queue, refit, scatter
+from ecs_core.targets import default
+from ecs_core.targets.aids import beliefs, queue, refit, scatter
 from ecs_core.tracks import Track
 from ecs_core.workflows.analyze import analyze
 from ecs_core.workspace import Workspace, derived, persons, videos

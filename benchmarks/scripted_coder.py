@@ -12,7 +12,9 @@ import numpy as np
 from benchmarks.simulator import Conversation
 from ecs_core.labels import CONTACT, Labels, Span, State, paint, spans
 from ecs_core.labels.frames import segments
-from ecs_core.targets import beliefs, cylinder, default, queue, refit
+from ecs_core.targets import default
+from ecs_core.targets.aids import beliefs, queue, refit
+from ecs_core.targets.geometry import cylinder
 from ecs_core.tracks import Bools
 
 GOAL = 0.98

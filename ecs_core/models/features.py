@@ -5,7 +5,8 @@ from scipy.ndimage import gaussian_filter, map_coordinates
 
 from ecs_core.labels import FrameTable
 from ecs_core.models.settings import FPS
-from ecs_core.targets import blinks, cylinder
+from ecs_core.targets import blinks
+from ecs_core.targets.geometry import cylinder
 from ecs_core.tracks import Bools, Floats, Ints, Track
 
 COLUMNS = 13

@@ -7,9 +7,10 @@ import numpy as np
 from ecs_core.errors import EcsError
 from ecs_core.labels import FrameTable, Labels, Target
 from ecs_core.labels.intervals import PLAIN_VALUES
-from ecs_core.targets import cylinder, fixations, regions, samples
-from ecs_core.targets.default import to_rows
-from ecs_core.targets.regions import Outline
+from ecs_core.targets.default import fixations, samples
+from ecs_core.targets.default.labelling import to_rows
+from ecs_core.targets.geometry import cylinder, regions
+from ecs_core.targets.geometry.regions import Outline
 from ecs_core.tracks import Bools, Track
 
 

@@ -10,12 +10,12 @@ from typing import NamedTuple
 from ecs_core.errors import EcsError
 from ecs_core.labels import FrameTable, Labels, Span, spans
 from ecs_core.progress import Progress, silent
-from ecs_core.targets import beliefs, queue, scatter
-from ecs_core.targets.beliefs import Beliefs, Looks
+from ecs_core.targets.aids import beliefs, queue, scatter
+from ecs_core.targets.aids.beliefs import Beliefs, Looks
+from ecs_core.targets.aids.queue import Doubt
+from ecs_core.targets.aids.refit import Proposal, propose
+from ecs_core.targets.aids.scatter import Scatter
 from ecs_core.targets.discovery import Discovery, Other
-from ecs_core.targets.queue import Doubt
-from ecs_core.targets.refit import Proposal, propose
-from ecs_core.targets.scatter import Scatter
 from ecs_core.tracks import Track
 from ecs_core.workflows import sources
 from ecs_core.workspace import Workspace, codings, derived, persons, runs, videos

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from ecs_core.errors import EcsError, ForbiddenError
 from ecs_core.labels import FrameTable, Labels, Target
-from ecs_core.targets import blinks, cylinder
+from ecs_core.targets import blinks
+from ecs_core.targets.geometry import cylinder
 from ecs_core.tracks import Floats, Ints, Track
 from ecs_core.workflows.discover import METHODS
 from ecs_core.workspace import Workspace, derived, persons, runs, videos

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecs_core.labels.frames import segments
-from ecs_core.targets import blinks, cylinder
+from ecs_core.targets import blinks
+from ecs_core.targets.geometry import cylinder
 from ecs_core.tracks import Floats, Ints, Track
 from ecs_core.video.decode import pictures
 from ecs_core.video.picture import Picture, Pixels, Square

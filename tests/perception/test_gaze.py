@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from ecs_core.perception.gaze import estimate
-from ecs_core.targets.cylinder import camera_angles_deg
+from ecs_core.targets.geometry.cylinder import camera_angles_deg
 from tests.support.looks import Look, perform
 
 RESTING = np.array([[-0.9, -1.75], [0.9, -1.75]])

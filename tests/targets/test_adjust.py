@@ -1,8 +1,9 @@
 import pytest
 
 from ecs_core.errors import EcsError
-from ecs_core.targets import adjust, cylinder, regions
+from ecs_core.targets import adjust
 from ecs_core.targets.default import discover
+from ecs_core.targets.geometry import cylinder, regions
 from tests.support.looks import BLINK, Look, named, perform
 
 TRACK, FRAMES = perform([Look(2), BLINK, Look(2.8), Look(2, yaw=25), Look(3)])

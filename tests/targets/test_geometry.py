@@ -5,7 +5,8 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from benchmarks.simulator import invented_sequences, simulate
-from ecs_core.targets import body, cylinder, regions, six_point
+from ecs_core.targets.geometry import body, cylinder, regions
+from ecs_core.targets.paper import six_point
 from tests.support.looks import Look, direction, perform
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from benchmarks.scripted_coder import Session
 from ecs_core.labels import CONTACT, FrameTable, Interval, Labels, Span, spans
-from ecs_core.targets import beliefs, queue
+from ecs_core.targets.aids import beliefs, queue
 from ecs_core.targets.discovery import Discovery
 from tests.support.simulated import corrected, two_partners, without
 

@@ -4,7 +4,7 @@ import pytest
 
 from ecs_core.labels import NOT_VISIBLE, UNCERTAIN, Interval, Labels, Span, paint, spans, splice
 from ecs_core.labels.edits import crop
-from ecs_core.targets import beliefs, refit
+from ecs_core.targets.aids import beliefs, refit
 from tests.support.simulated import corrected, two_partners, without
 
 

@@ -5,7 +5,7 @@ import pytest
 from benchmarks.reviewing import scatter_scores
 from benchmarks.simulator import simulate
 from ecs_core.labels import CONTACT, Interval, Labels, State, paint, spans
-from ecs_core.targets import scatter
+from ecs_core.targets.aids import scatter
 from tests.support.simulated import SEQUENCES, two_partners
 
 

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from ecs_core.labels import FrameTable, Labels
 from ecs_core.labels.colours import PLAIN, colour
-from ecs_core.targets import cylinder
+from ecs_core.targets.geometry import cylinder
 from ecs_core.tracks import Floats, Ints
 from ecs_core.web.text import chart_text, clock
 from ecs_core.workflows.discover_view import View, thin

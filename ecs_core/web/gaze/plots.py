@@ -9,7 +9,8 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from ecs_core.labels import Labels
-from ecs_core.targets import adjust, cylinder
+from ecs_core.targets import adjust
+from ecs_core.targets.geometry import cylinder
 from ecs_core.tracks import Ints
 from ecs_core.web.gaze import figures
 from ecs_core.web.gaze.draft import Draft

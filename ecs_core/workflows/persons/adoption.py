@@ -11,7 +11,8 @@ from ecs_core import tracks
 from ecs_core.labels import FrameTable
 from ecs_core.perception import identity, insight
 from ecs_core.perception.bystanders import bystanders
-from ecs_core.tracks import Floats, Ints, Track
+from ecs_core.targets.geometry.regions import box_iou
+from ecs_core.tracks import Ints, Track
 from ecs_core.video.decode import frame_rgb
 from ecs_core.video.picture import Pixels
 from ecs_core.video.probe import probe
@@ -117,7 +118,7 @@ def _match(
     for number, track in found.items():
         during = slice(*old[:, 0].searchsorted([track.frame[0], track.frame[-1] + 1]))
         rows = track.frame.searchsorted(old[during, 0])
-        same_place = _overlap(track.box_px[rows], old[during, 1:]) > 0.4
+        same_place = box_iou(track.box_px[rows], old[during, 1:]) > 0.4
         ids, votes = np.unique(old_ids[during][same_place], return_counts=True)
         candidates = set(ids[votes >= 0.1 * votes.sum()].tolist())
         if len(candidates) > 1 and any(_has_work(workspace, id_) for id_ in candidates):
@@ -195,11 +196,3 @@ def _has_work(workspace: Workspace, person_id: int) -> bool:
 def _boxes(track: Track) -> Ints:
     kept = slice(None, None, _BOX_EVERY)
     return np.column_stack([track.frame[kept], np.rint(track.box_px[kept])]).astype(np.int32)
-
-
-def _overlap(first: Floats, second: Ints) -> Floats:
-    """Intersection over union of (n, 4) boxes."""
-    low, high = np.maximum(first, second)[:, :2], np.minimum(first, second)[:, 2:]
-    shared = (high - low).clip(0).prod(axis=1)
-    areas = sum((boxes[:, 2:] - boxes[:, :2]).prod(axis=1) for boxes in (first, second))
-    return shared / np.maximum(areas - shared, 1)

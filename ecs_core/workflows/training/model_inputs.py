@@ -11,7 +11,7 @@ from ecs_core.labels import CONTACT, FrameTable, Labels, State
 from ecs_core.models import faces, features
 from ecs_core.models.examples import NO_LOSS, Example
 from ecs_core.models.settings import FACES, FOUR_CLASSES, LANDMARKS
-from ecs_core.targets import cylinder
+from ecs_core.targets.geometry import cylinder
 from ecs_core.tracks import Floats, Ints, Track
 from ecs_core.workflows import sources
 from ecs_core.workspace import Workspace, derived, persons, runs, videos

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ecs_core.labels.frames import segments
-from ecs_core.targets.fixations import Fixations
-from ecs_core.targets.places import Dwelling
-from ecs_core.targets.samples import Samples
+from ecs_core.targets.default.fixations import Fixations
+from ecs_core.targets.default.places import Dwelling
+from ecs_core.targets.default.samples import Samples
 from ecs_core.tracks import Bools, Floats
 
 _AT_CAMERA_DEG = 5.0

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ecs_core.targets.samples import Samples
+from ecs_core.targets.default.samples import Samples
 from ecs_core.tracks import Bools, Floats, Ints
 
 _SMALLEST_SACCADE_DEG = 1.5

@@ -8,7 +8,7 @@ import numpy as np
 
 from ecs_core.labels import FrameTable, Labels, Span, State, spans
 from ecs_core.labels.frames import segments
-from ecs_core.targets.beliefs import Beliefs
+from ecs_core.targets.aids.beliefs import Beliefs
 from ecs_core.tracks import Floats, Ints, Track
 
 SHORTEST_MS = 200

@@ -7,10 +7,12 @@ import numpy as np
 
 from ecs_core.labels import FrameTable, Target
 from ecs_core.labels.frames import segments
-from ecs_core.targets import blinks, cylinder, fixations, places, regions, roles, samples
+from ecs_core.targets import blinks
+from ecs_core.targets.default import fixations, places, roles, samples
+from ecs_core.targets.default.roles import Place
+from ecs_core.targets.default.samples import Samples
 from ecs_core.targets.discovery import Discovery, Other, assemble
-from ecs_core.targets.roles import Place
-from ecs_core.targets.samples import Samples
+from ecs_core.targets.geometry import cylinder, regions
 from ecs_core.tracks import Floats, Ints, Track
 
 _CAMERA = "camera"

@@ -6,7 +6,8 @@ import numpy as np
 
 from ecs_core.labels import FrameTable, Labels, Span, State
 from ecs_core.labels.frames import segments
-from ecs_core.targets import density, fixations, samples
+from ecs_core.targets.default import fixations, samples
+from ecs_core.targets.geometry import density
 from ecs_core.tracks import Bools, Floats, Track
 
 LIMIT = 0.1

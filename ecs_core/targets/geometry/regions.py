@@ -1,9 +1,9 @@
-"""Regions of gaze points, as polygons."""
+"""Regions of a plane: polygons around gaze points, and boxes around faces."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecs_core.tracks import Bools, Floats
+from ecs_core.tracks import Bools, Floats, Ints
 
 Outline = tuple[tuple[float, float], ...]
 
@@ -41,3 +41,11 @@ def hull(corners: Outline) -> Outline:
         return ()
     kept = cv2.convexHull(np.array(corners, np.float32), returnPoints=False)
     return tuple(corners[int(index)] for index in kept.ravel().tolist())
+
+
+def box_iou(first: Floats | Ints, second: Floats | Ints) -> Floats:
+    """(n,) intersection over union of (n, 4) boxes in pixels: left, top, right, bottom."""
+    low, high = np.maximum(first, second)[:, :2], np.minimum(first, second)[:, 2:]
+    shared = (high - low).clip(0).prod(axis=1)
+    areas = sum((boxes[:, 2:] - boxes[:, :2]).prod(axis=1) for boxes in (first, second))
+    return shared / np.maximum(areas - shared, 1)

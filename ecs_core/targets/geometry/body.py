@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ecs_core.targets import setups
+from ecs_core.targets.geometry import setups
 from ecs_core.tracks import Floats, Track
 
 FACE_MM = np.array([0.0, -180.0, 0.0])

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ecs_core.labels import CONTACT, FrameTable, Labels, Span, State, spans, splice
 from ecs_core.labels.frames import segments
-from ecs_core.targets.beliefs import Beliefs, Looks
+from ecs_core.targets.aids.beliefs import Beliefs, Looks
 from ecs_core.tracks import Bools
 
 _SURE = 0.55

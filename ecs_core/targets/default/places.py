@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ecs_core.targets import density, markov
-from ecs_core.targets.fixations import Fixations
-from ecs_core.targets.samples import PROFILE_FROM_DEG, Samples, local_sums, nearest
+from ecs_core.targets.default import markov
+from ecs_core.targets.default.fixations import Fixations
+from ecs_core.targets.default.samples import PROFILE_FROM_DEG, Samples, local_sums, nearest
+from ecs_core.targets.geometry import density
 from ecs_core.tracks import Floats
 
 _SPREAD_DEG = np.array([1.8, 2.4])

@@ -6,9 +6,10 @@ from typing import Literal
 import numpy as np
 
 from ecs_core.labels import FrameTable, Target
-from ecs_core.targets import cylinder, regions, six_point
 from ecs_core.targets.discovery import Discovery, assemble
+from ecs_core.targets.geometry import cylinder, regions
 from ecs_core.targets.optics import first_clustering
+from ecs_core.targets.paper import six_point
 from ecs_core.tracks import Floats, Track
 
 MIN_TRACKLET_MS = 4000
@@ -48,11 +49,7 @@ def plane_points(track: Track, plane: Plane) -> Floats:
 
 def tracklets(track: Track, frames: FrameTable) -> list[slice]:
     """The rows of each run of frames that lasts 4 s and whose neighbouring face boxes overlap."""
-    before, after = track.box_px[:-1], track.box_px[1:]
-    sides = np.minimum(before[:, 2:], after[:, 2:]) - np.maximum(before[:, :2], after[:, :2])
-    shared = sides.clip(0).prod(axis=1)
-    areas = (track.box_px[:, 2:] - track.box_px[:, :2]).prod(axis=1)
-    jumps = np.flatnonzero(shared <= MIN_IOU * (areas[:-1] + areas[1:] - shared)) + 1
+    jumps = np.flatnonzero(regions.box_iou(track.box_px[:-1], track.box_px[1:]) <= MIN_IOU) + 1
     starts = sorted({*jumps.tolist(), *(rows.start for rows in track.stretches())})
     return [
         slice(start, end)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecs_core.targets.fixations import Fixations
-from ecs_core.targets.samples import Samples
+from ecs_core.targets.default.fixations import Fixations
+from ecs_core.targets.default.samples import Samples
 from ecs_core.tracks import Floats
 
 _SACCADE_EVERY_MS = 400

@@ -13,10 +13,10 @@ import numpy as np
 
 from ecs_core.labels import FrameTable, Labels, State
 from ecs_core.labels.frames import segments
-from ecs_core.targets import fixations, places, samples
+from ecs_core.targets.default import fixations, places, samples
+from ecs_core.targets.default.fixations import Fixations
+from ecs_core.targets.default.samples import Samples
 from ecs_core.targets.discovery import Discovery, Other
-from ecs_core.targets.fixations import Fixations
-from ecs_core.targets.samples import Samples
 from ecs_core.tracks import Bools, Floats, Ints, Track
 
 _SLIP = 0.03

@@ -7,8 +7,8 @@ more: the head rests near straight ahead, and the gaze dwells on the same places
 import numpy as np
 
 from ecs_core.labels.frames import segments
-from ecs_core.targets import density
 from ecs_core.targets.blinks import openness
+from ecs_core.targets.geometry import density
 from ecs_core.tracks import Floats, Ints, Track
 
 _HEAD_SHARE = 0.4

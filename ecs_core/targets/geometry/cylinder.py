@@ -7,7 +7,7 @@ in the middle, and grows toward the image's right. y is down, from the neck.
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecs_core.targets.body import FACE_MM, BodyFrame, angles_deg, facing_camera, steady
+from ecs_core.targets.geometry.body import FACE_MM, BodyFrame, angles_deg, facing_camera, steady
 from ecs_core.tracks import Floats, Track
 
 RADIUS_MM = 1000.0

@@ -8,8 +8,8 @@ import numpy as np
 from ecs_core.labels import FrameTable
 from ecs_core.labels.frames import segments
 from ecs_core.targets import blinks
-from ecs_core.targets.body import angles_deg, steady
 from ecs_core.targets.discovery import Other
+from ecs_core.targets.geometry.body import angles_deg, steady
 from ecs_core.tracks import Bools, Floats, Ints, Track
 
 PROFILE_FROM_DEG = 35

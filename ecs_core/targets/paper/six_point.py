@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from ecs_core.labels.frames import segments
-from ecs_core.targets.body import BodyFrame, hung_from_face
+from ecs_core.targets.geometry.body import BodyFrame, hung_from_face
 from ecs_core.tracks import Floats, Track, camera_matrix
 
 MODEL_MM = np.array(

@@ -1,0 +1,1 @@
+"""The review aids: the queue, learning from corrections, and the scatter check."""
