@@ -16,7 +16,7 @@ from skimage.data import astronaut
 
 from benchmarks.simulator import invented_sequences, simulate
 from ecs_core.labels import FrameTable, Interval, Labels, Target
-from ecs_core.perception.face import FACE_PX
+from ecs_core.perception.tracking.face_video import FACE_PX
 from ecs_core.video.encode import Encoder, Piece, assemble
 from ecs_core.workflows.add import add_videos
 from ecs_core.workspace import Workspace, codings, derived, persons, runs, videos

@@ -242,7 +242,6 @@ def _film(
     landmarks_px = _project(np.stack([origin_mm + head.apply(p) for p in _LANDMARKS_MM], axis=1))
     shoulders_px = _project(np.stack([neck_mm + body.apply(p) for p in _SHOULDERS_MM], axis=1))
     centre_px, half_px = _project(origin_mm), (85 * _FOCAL_PX / z)[:, None]
-    shift_px = _FOCAL_PX * np.radians(pan_deg - pan_deg[np.searchsorted(shot, shot)])
     return Track(
         size_px=SIZE_PX,
         frame=np.arange(n),
@@ -257,6 +256,5 @@ def _film(
         iris_mm=np.stack([iris_mm, iris_mm], axis=1),
         lid_mm=np.abs(lid_mm[:, None] + rng.normal(0, 0.25, (n, 2))),
         shoulders_px=shoulders_px + 2 * _wander(rng, n, 0.3, 4).reshape(n, 2, 2),
-        camera_motion=np.c_[shift_px, np.zeros(n)],
         quality=np.clip(1 - (head_seen_deg[:, 0] / 90) ** 2, 0.5, 1),
     )

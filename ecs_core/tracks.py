@@ -51,8 +51,6 @@ class Track:
     """(n, 2) each eye's opening."""
     shoulders_px: Floats
     """(n, 2, 2) the shoulders; NaN where they were not measured or are out of view."""
-    camera_motion: Floats
-    """(n, 3) the background's shift x, y in pixels and log zoom, summed from the shot's start."""
     quality: Floats
     """(n,) from 0 to 1: how well the eyes can be judged. See `visible`."""
 

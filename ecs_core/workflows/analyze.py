@@ -14,8 +14,9 @@ from filelock import FileLock, Timeout
 
 from ecs_core.errors import EcsError
 from ecs_core.files import PARTIAL_PREFIX
-from ecs_core.perception import insight, scan, weights
-from ecs_core.perception.detector import SMALLEST_FACE_PX
+from ecs_core.perception import insight, weights
+from ecs_core.perception.measuring.detector import SMALLEST_FACE_PX
+from ecs_core.perception.tracking import scan
 from ecs_core.progress import Progress, portion, silent
 from ecs_core.video.probe import VideoInfo, probe
 from ecs_core.video.proxy import needs_proxy, write_proxy

@@ -25,11 +25,12 @@ def test_without_noise_the_rays_turn_as_the_true_gaze_does():
     assert np.corrcoef(rays[:, 1], true[:, 1])[0, 1] > 0.9
 
 
-def test_the_face_moves_with_the_background_in_a_pan():
+def test_a_pan_moves_the_face_in_the_frame_at_the_same_distance():
     still, panned = (simulate(4, pans=pans, sequences=SEQUENCES).track for pans in (False, True))
     moved = (panned.crop_px - still.crop_px)[:, :2]
     assert np.ptp(moved[:, 0]) > 100
-    assert moved - moved[0] == pytest.approx(panned.camera_motion[:, :2], rel=0.15, abs=4)
+    distances_mm = [np.linalg.norm(track.origin_mm, axis=1) for track in (still, panned)]
+    assert distances_mm[1] == pytest.approx(distances_mm[0])
 
 
 def test_the_annotated_sequences_have_the_published_share_of_contact(test_data):

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from ecs_core.perception.gaze import estimate
+from ecs_core.perception.tracking.gaze import estimate
 from ecs_core.targets.geometry.cylinder import camera_angles_deg
 from tests.support.looks import Look, perform
 

@@ -2,9 +2,9 @@ import cv2
 import numpy as np
 import pytest
 
-from ecs_core.perception import scan, stitch, tracker
-from ecs_core.perception.face import FACE_PX
-from ecs_core.perception.scan import Part
+from ecs_core.perception.tracking import scan, stitch, tracker
+from ecs_core.perception.tracking.face_video import FACE_PX
+from ecs_core.perception.tracking.scan import Part
 from ecs_core.video.decode import frame_rgb
 from ecs_core.video.encode import assemble
 from ecs_core.video.picture import Square
@@ -14,7 +14,7 @@ from tests.support.portraits import backdrop, film, place
 
 @pytest.fixture
 def follow(tmp_path):
-    """Film `draw`, scan it in parts that begin at `starts`, and give its tracklets and shots."""
+    """Film `draw`, scan it in parts that begin at `starts`, and give its tracklets and cuts."""
 
     def run(draw, count, starts=(0,)):
         info = probe(film(tmp_path / "clip.mp4", draw, count))
@@ -22,11 +22,11 @@ def follow(tmp_path):
         parts = [Part(a, b, tmp_path / f"{a}-{b}") for a, b in zip(starts, stops, strict=True)]
         for part in parts:
             scan.scan(info, part, None, with_proxy=False)
-        shots = stitch.shots(parts)
-        found = list(stitch.tracklets(parts, shots, info.frames))
+        cuts = stitch.cuts(parts)
+        found = list(stitch.tracklets(parts, cuts, info.frames))
         for number, (track, pieces) in enumerate(found):
             assemble(tmp_path / f"{number}.mp4", pieces, info.frames.edges_us[: len(track) + 1])
-        return [track for track, _ in found], shots
+        return [track for track, _ in found], cuts
 
     return run
 
@@ -69,8 +69,8 @@ def test_a_cut_ends_the_tracklet_although_the_next_face_is_in_the_same_place(fol
     def draw(i):
         return place(backdrop(seed=i // 12), (320, 130), other=i >= 12)
 
-    tracks, shots = follow(draw, 24, starts)
-    assert shots.cuts.tolist() == [12]
+    tracks, cuts = follow(draw, 24, starts)
+    assert cuts.tolist() == [12]
     assert spans(tracks) == [(0, 12), (12, 24)]
     assert [set(track.shot) for track in tracks] == [{0}, {1}]
 
@@ -82,16 +82,16 @@ def test_a_dissolve_ends_the_tracklet(follow):
         share = float(np.clip((i - 10) / 15, 0, 1))
         return cv2.addWeighted(first, 1 - share, second, share, 0)
 
-    tracks, shots = follow(draw, 36)
-    (cut,) = shots.cuts
+    tracks, cuts = follow(draw, 36)
+    (cut,) = cuts
     assert 17 <= cut <= 26
     assert spans(tracks) == [(0, cut), (cut, 36)]
 
 
 def test_a_change_of_exposure_is_no_cut(follow):
     scene = place(backdrop(), (320, 130))
-    tracks, shots = follow(lambda i: cv2.add(scene, (25 * (i >= 8),) * 3), 16)
-    assert not len(shots.cuts)
+    tracks, cuts = follow(lambda i: cv2.add(scene, (25 * (i >= 8),) * 3), 16)
+    assert not len(cuts)
     assert spans(tracks) == [(0, 16)]
 
 
@@ -100,7 +100,7 @@ def small_face_except(hidden):
 
 
 def test_a_brief_loss_is_bridged_as_not_visible(follow, monkeypatch):
-    monkeypatch.setattr("ecs_core.perception.cuts.is_cut", lambda *_: False)
+    monkeypatch.setattr("ecs_core.perception.tracking.cuts.is_cut", lambda *_: False)
     (track,), _ = follow(small_face_except(range(12, 20)), 36)
     assert spans([track]) == [(0, 36)]
     assert not track.visible[13:20].any()
@@ -109,7 +109,7 @@ def test_a_brief_loss_is_bridged_as_not_visible(follow, monkeypatch):
 
 
 def test_a_long_loss_ends_the_tracklet_where_the_face_was_last_seen(follow, monkeypatch):
-    monkeypatch.setattr("ecs_core.perception.cuts.is_cut", lambda *_: False)
+    monkeypatch.setattr("ecs_core.perception.tracking.cuts.is_cut", lambda *_: False)
     tracks, _ = follow(small_face_except(range(12, 40)), 65)
     (_, end), (start, _) = spans(tracks)
     assert end == pytest.approx(11, abs=1)
@@ -169,20 +169,6 @@ def test_eyes_that_cannot_be_seen_are_not_visible(follow, spoil):
     visible = {int(frame) for track in tracks for frame in track.frame[track.visible]}
     assert not visible & set(range(14, 19))
     assert visible >= {*range(9), *range(26, 36)}
-
-
-def test_the_cameras_pan_and_zoom_are_recovered(follow):
-    scene = place(backdrop(), (320, 130), scale=0.6)
-
-    def draw(i):
-        matrix = cv2.getRotationMatrix2D((320, 180), 0, np.exp(0.004 * i))
-        matrix[0, 2] -= 1.5 * i
-        return cv2.warpAffine(scene, matrix, (640, 360), borderMode=cv2.BORDER_REFLECT)
-
-    (track,), _ = follow(draw, 26, starts=(0, 12))
-    x, y, zoom = track.camera_motion[-1]
-    assert (x, y) == pytest.approx((-37.5, 0), abs=5)
-    assert zoom == pytest.approx(0.1, abs=0.02)
 
 
 def test_parts_begin_at_keyframes_and_cover_the_video(tmp_path):

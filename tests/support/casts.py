@@ -54,7 +54,6 @@ def track(part, number=0):
         iris_mm=random.normal(0, 0.05, (count, 2, 2)),
         lid_mm=rows(9, 9),
         shoulders_px=np.full((count, 2, 2), np.nan),
-        camera_motion=rows(0, 0, 0),
         quality=np.ones(count),
     )
 

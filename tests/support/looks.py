@@ -45,7 +45,6 @@ def perform(looks, *, fps=25, noise_deg=0.6, origin_mm=(0, 0, 1000)):
         iris_mm=np.zeros((n, 2, 2)),
         lid_mm=np.c_[rows[:, 3], rows[:, 3]],
         shoulders_px=np.full((n, 2, 2), np.nan),
-        camera_motion=np.zeros((n, 3)),
         quality=np.ones(n),
     )
     return track, FrameTable(np.rint(np.arange(n + 1) * 1e6 / fps).astype(np.int64))

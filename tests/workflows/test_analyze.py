@@ -10,7 +10,7 @@ import pytest
 from filelock import FileLock
 
 from ecs_core.errors import CancelledError
-from ecs_core.perception import scan
+from ecs_core.perception.tracking import scan
 from ecs_core.video.probe import probe
 from ecs_core.workflows.analyze import analyze, analyze_videos
 from ecs_core.workflows.playback import playback

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from ecs_core.files import atomic
-from ecs_core.perception import stitch
-from ecs_core.perception.scan import Part
+from ecs_core.perception.tracking import stitch
+from ecs_core.perception.tracking.scan import Part
 from ecs_core.video.decode import frame_rgb
 from ecs_core.video.encode import Piece, assemble
 from ecs_core.video.picture import fitted
@@ -17,13 +17,13 @@ from ecs_core.workspace.derived import AnalysisFiles
 
 
 def write_tracklets(info: VideoInfo, parts: list[Part], files: AnalysisFiles) -> None:
-    shots = stitch.shots(parts)
-    for number, (track, pieces) in enumerate(stitch.tracklets(parts, shots, info.frames)):
+    cuts = stitch.cuts(parts)
+    for number, (track, pieces) in enumerate(stitch.tracklets(parts, cuts, info.frames)):
         track.save(files.tracklet_numbers(number))
         edges_us = info.frames.edges_us[track.frame[0] : track.frame[-1] + 2]
         assemble(files.face_video(number), pieces, edges_us)
     with atomic(files.cuts) as partial:
-        np.save(partial, shots.cuts)
+        np.save(partial, cuts)
 
 
 def join_proxy(path: Path, info: VideoInfo, parts: list[Part]) -> None:

@@ -1,0 +1,1 @@
+"""What the face networks find in a single frame."""
