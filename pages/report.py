@@ -3,7 +3,7 @@
 import streamlit as st
 
 from ecs_core.web import context
-from ecs_core.web.export_panel import export_panel
+from ecs_core.web.exchange.export_panel import export_panel
 from ecs_core.web.report_panel import has_labels, tables_panel, video_panel
 
 workspace = context.workspace()

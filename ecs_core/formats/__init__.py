@@ -8,8 +8,8 @@ from ecs_core.formats.document import (
     ReadOptions,
     Tier,
 )
-from ecs_core.formats.labelling import Labelled, read_labels, to_labels
-from ecs_core.formats.mapping import MappingError, TierMap
+from ecs_core.formats.meaning.labelling import Labelled, read_labels, to_labels
+from ecs_core.formats.meaning.patterns import MappingError, TierMap
 from ecs_core.formats.media import link, on_one_clock
 from ecs_core.formats.own import from_labels
 from ecs_core.formats.reader import SUFFIXES, find, read

@@ -69,7 +69,7 @@ class Document:
     start_ms: int = 0
     """Where its timeline begins, once `shifted`. Its coder saw nothing before that."""
     in_frames: bool = False
-    """Its times are still frame numbers; `predictions.timed` turns them into ms."""
+    """Its times are still frame numbers; `frame_times.timed` turns them into ms."""
 
     @property
     def predicted(self) -> bool:

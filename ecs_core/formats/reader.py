@@ -2,22 +2,21 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable
 from pathlib import Path
 
 from charset_normalizer import from_bytes
 
 from ecs_core.errors import EcsError
-from ecs_core.formats import boris, clock, elan_text, headed, limits, predictions, table, textgrid
-from ecs_core.formats.document import Document, Medium, NotAnnotationsError, ReadOptions, check
+from ecs_core.formats import frame_times, limits, textgrid
+from ecs_core.formats.document import Document, NotAnnotationsError, ReadOptions, check
 from ecs_core.formats.media import linked_path
-from ecs_core.formats.table import Row
+from ecs_core.formats.tables import reader as tables
+from ecs_core.formats.tables import rows
+from ecs_core.formats.tables.rows import Row
 
 SUFFIXES = (".eaf", ".txt", ".tsv", ".csv", ".textgrid")
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_LINES_ABOVE_HEADER = 200
-_TOTALS = ("total", "totals", "grand total", "sum")
 PathLike = str | os.PathLike[str]
 
 
@@ -45,7 +44,12 @@ def read(
         return document
     if not fps or not 1 <= fps <= 1000:
         raise EcsError(path, "it counts in frames", "Give the video's frame rate with --fps.")
-    return predictions.timed(document, predictions.regular(document, fps))
+    return frame_times.timed(document, frame_times.regular(document, fps))
+
+
+def read_rows(path: Path) -> list[Row]:
+    """The cells of any delimited text."""
+    return rows.split(path, load(path))[0]
 
 
 def load(path: Path) -> str:
@@ -76,7 +80,7 @@ def is_xml(text: str) -> bool:
 def parse(path: Path, text: str, options: ReadOptions = ReadOptions()) -> Document:
     """As `read`, but a table that counts in frames is left `in_frames`."""
     if is_xml(text):
-        from ecs_core.formats import eaf
+        from ecs_core.formats.eaf import reader as eaf
 
         document = eaf.parse(path, text)
     elif praat := re.search(r'(?im)^\s*file type ?= ?"ooTextFile', text[:300]):
@@ -84,69 +88,8 @@ def parse(path: Path, text: str, options: ReadOptions = ReadOptions()) -> Docume
             path, re.sub(".", "", text[: praat.start()]) + text[praat.start() :]
         )
     else:
-        rows, media = table.split(path, text)
-        totals = [row for row in rows if row.cells[0].casefold().rstrip(":") in _TOTALS]
-        summed = len(rows) > 1 and totals == rows[-1:]
-        document = _with_media(
-            _parse_table(path, rows[: len(rows) - summed], options), media, options
-        )
-        if summed:
-            note = f"Line {rows[-1].line} was taken for a row of totals, and left out."
-            document = replace(document, notes=(*document.notes, note))
+        document = tables.parse(path, text, options)
     return check(_chosen(document, options.recording) if options.recording else document)
-
-
-def _parse_table(path: Path, rows: Sequence[Row], options: ReadOptions) -> Document:
-    if not rows:
-        raise NotAnnotationsError(path, "it is empty")
-    for index, header in enumerate(rows[:_LINES_ABOVE_HEADER]):
-        if any(map(clock.is_time, header.cells[:2])) and len(header.cells) > 2:
-            break
-        # Joined exports repeat the header.
-        body = (row for row in rows[index + 1 :] if row.cells != header.cells)
-        if boris.is_header(header):
-            return boris.parse(path, rows[:index], header, list(body))
-        if headed.is_header(header):
-            return headed.parse(path, header, list(body), options)
-        if predictions.is_lone_header(header) and all(len(row.cells) < 3 for row in rows[-9:]):
-            return predictions.parse(path, *predictions.numbered(path, header, list(body)), options)
-        if predictions.is_header(header) and not any(map(clock.is_time, header.cells)):
-            return predictions.parse(path, header, list(body), options)
-    return _parse_headless(path, rows, options)
-
-
-def _parse_headless(path: Path, rows: Sequence[Row], options: ReadOptions) -> Document:
-    data = (n for n, row in enumerate(rows) if row.cells[1:] and any(map(clock.is_time, row.cells)))
-    first = next(data, 0)
-    titles, rows = rows[:first], rows[first:]
-    if titles and len(titles[-1].cells) >= max(len(rows[0].cells), 2):
-        raise NotAnnotationsError(
-            path,
-            f"line {titles[-1].line} is neither an annotation nor a header that names"
-            " start_ms and end_ms, or frame",
-        )
-    if header := predictions.implied_header(rows):
-        document = predictions.parse(path, header, rows, options)
-    else:
-        document = elan_text.parse(path, rows, options)
-    if not titles:
-        return document
-    title = f"What stands above line {rows[0].line} was taken for a title."
-    return replace(document, notes=(title, *document.notes))
-
-
-def _with_media(document: Document, media: tuple[Medium, ...], options: ReadOptions) -> Document:
-    if not media:
-        return document
-    master_ms, notes = media[0].origin_ms, document.notes
-    if options.offset_added:
-        media = tuple(medium._replace(origin_ms=medium.origin_ms - master_ms) for medium in media)
-    elif options.offset_added is None and master_ms:
-        notes += (
-            f"It does not say whether ELAN added the offset of {master_ms} ms to its times."
-            " They were read as without it; otherwise pass --offset-added.",
-        )
-    return replace(document, media=media, notes=notes)
 
 
 def _chosen(document: Document, wanted: str) -> Document:

@@ -4,9 +4,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ecs_core.errors import EcsError
-from ecs_core.formats import table
 from ecs_core.formats.document import at
-from ecs_core.formats.reader import load
+from ecs_core.formats.reader import read_rows
 
 _REMEDY = "Give a CSV with the columns video, start and end, in whole frames."
 
@@ -21,7 +20,7 @@ class Listed(NamedTuple):
 
 
 def read_tracklet_list(path: Path) -> list[Listed]:
-    rows, _ = table.split(path, load(path))
+    rows = read_rows(path)
     for index, header in enumerate(rows):
         columns = [header.find(name) for name in ("video", "start", "end")]
         if None not in columns:

@@ -4,9 +4,10 @@ from pathlib import Path
 
 from ecs_core.errors import EcsError
 from ecs_core.files import atomic
-from ecs_core.formats import elan_text, headed, textgrid
+from ecs_core.formats import textgrid
 from ecs_core.formats.document import Document, check
 from ecs_core.formats.reader import PathLike
+from ecs_core.formats.tables import elan_text, headed
 
 EXTENSIONS = {"csv": ".csv", "eaf": ".eaf", "txt": ".txt", "textgrid": ".TextGrid"}
 
@@ -35,9 +36,9 @@ def render(document: Document, path: Path) -> str:
         )
     if suffix == ".textgrid":
         return textgrid.render(document)
-    from ecs_core.formats import eaf_writer
+    from ecs_core.formats.eaf import writer as eaf
 
-    return eaf_writer.render(document)
+    return eaf.render(document)
 
 
 def save(path: Path, text: str, *, overwrite: bool) -> None:

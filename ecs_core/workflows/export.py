@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from ecs_core import formats
 from ecs_core.errors import EcsError, explain
-from ecs_core.formats import Document, ReadOptions, Tier, eaf_writer, writer
+from ecs_core.formats import Document, ReadOptions, Tier, writer
+from ecs_core.formats.eaf.writer import render_into
 from ecs_core.formats.reader import PathLike
 from ecs_core.progress import Progress, silent
 from ecs_core.workflows import sources
@@ -175,4 +176,4 @@ def _into(document: Document, original: Original, notes: list[str]) -> str:
         )
         for tier in moved
     ]
-    return eaf_writer.render_into(Path(original.file), original.text, tiers)
+    return render_into(Path(original.file), original.text, tiers)

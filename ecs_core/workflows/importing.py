@@ -13,7 +13,7 @@ from ecs_core.labels import FrameTable, Labels, diff
 from ecs_core.progress import Progress, portion, silent
 from ecs_core.tracks import Floats
 from ecs_core.workflows import sources
-from ecs_core.workflows.imports.changes import RUN_ORIGIN, digest
+from ecs_core.workflows.imports.changes import digest
 from ecs_core.workflows.imports.files import read_files
 from ecs_core.workflows.imports.memory import keep_mapping, keep_persons
 from ecs_core.workflows.imports.plan import (
@@ -26,7 +26,7 @@ from ecs_core.workflows.imports.plan import (
 )
 from ecs_core.workspace import Workspace, codings, imports, persons, runs, videos
 from ecs_core.workspace.database import WorkspaceLike
-from ecs_core.workspace.imports import Origin
+from ecs_core.workspace.imports import RUN_ORIGIN, Origin
 
 
 @dataclass(frozen=True)
@@ -118,6 +118,8 @@ def _store(workspace: Workspace, step: Step, video_id: int) -> None:
     for entry in step.entries:
         if entry.person not in ids:
             ids[entry.person] = persons.add(workspace, video_id, entry.person).id
+            if not entry.labelled.person:
+                imports.mark_unnamed(workspace, ids[entry.person])
         if entry.outcome == "unchanged":
             continue
         if entry.kind == "coder":

@@ -7,8 +7,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ecs_core.formats.document import Annotation, Tier
+from ecs_core.workspace import settings
 from ecs_core.workspace.database import Workspace
 
+RUN_ORIGIN = "imported_from"
+"""The key of an imported run's file among its settings."""
 _FROM = (
     "FROM imported_tiers t JOIN imports i ON i.id = t.import_id"
     " JOIN videos v ON v.id = i.video_id AND v.deleted_at IS NULL"
@@ -91,6 +94,15 @@ def origin(workspace: Workspace, coding_id: int) -> Origin | None:
 def set_origin(workspace: Workspace, coding_id: int, source: Origin) -> None:
     with workspace.write() as db:
         db.execute("REPLACE INTO imported_codings VALUES (?, ?, ?)", (coding_id, *source))
+
+
+def mark_unnamed(workspace: Workspace, person_id: int) -> None:
+    """Note that a person was made for a file that names nobody, so their name says nothing."""
+    settings.put(workspace, f"unnamed_person/{person_id}", True)
+
+
+def is_unnamed(workspace: Workspace, person_id: int) -> bool:
+    return bool(settings.get(workspace, f"unnamed_person/{person_id}"))
 
 
 def _json(annotations: Iterable[Annotation]) -> str:

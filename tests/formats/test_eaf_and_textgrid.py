@@ -8,7 +8,8 @@ from praatio import textgrid
 
 from ecs_core import formats
 from ecs_core.errors import EcsError
-from ecs_core.formats import Annotation, Document, Tier, eaf_writer, reader
+from ecs_core.formats import Annotation, Document, Tier, reader
+from ecs_core.formats.eaf import writer as eaf_writer
 from ecs_core.labels import Interval, Labels, Span, Target
 from tests.support.elan import eaf_text
 

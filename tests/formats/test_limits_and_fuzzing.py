@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from ecs_core import formats
 from ecs_core.errors import EcsError
-from ecs_core.formats import TierMap, predictions, reader, writer
+from ecs_core.formats import TierMap, frame_times, reader, writer
 from ecs_core.labels import Interval, Labels, Span, Target
 from tests.support.elan import eaf_text
 
@@ -66,7 +66,7 @@ def test_a_damaged_file_gives_an_error_or_sound_labels(seed, changes):
     with suppress(EcsError):
         document = reader.parse(PATH, reader.decode(PATH, text.encode()))
         if document.in_frames:
-            document = predictions.timed(document, predictions.regular(document, 25))
+            document = frame_times.timed(document, frame_times.regular(document, 25))
         for suffix in (".csv", ".txt", ".eaf", ".TextGrid"):
             with suppress(EcsError):
                 writer.render(document, Path(f"x{suffix}"))

@@ -19,7 +19,7 @@ def toolbar(workspace: Workspace) -> None:
     )
     _import_button(workspace)
     if st.button("Export labels", icon=":material/download:"):
-        from ecs_core.web.export_panel import export_panel
+        from ecs_core.web.exchange.export_panel import export_panel
 
         dialogs.open_dialog("Export labels", partial(export_panel, workspace), "large")
     tools = {"Find a person by photos": dialogs.by_photos, "Gaze network": dialogs.gaze_network}
@@ -39,7 +39,7 @@ def welcome(workspace: Workspace) -> None:
 
 def _import_button(workspace: Workspace) -> None:
     if st.button("Import annotations", icon=":material/upload_file:"):
-        from ecs_core.web.import_panel import import_panel
+        from ecs_core.web.exchange.import_panel import import_panel
 
         dialogs.open_dialog("Import annotations", partial(import_panel, workspace), "large")
 

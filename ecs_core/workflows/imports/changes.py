@@ -8,13 +8,11 @@ from ecs_core.errors import EcsError
 from ecs_core.formats.own import Kind
 from ecs_core.labels import Labels, spans
 from ecs_core.workspace import Workspace, codings, imports, runs
-from ecs_core.workspace.imports import Origin
+from ecs_core.workspace.imports import RUN_ORIGIN, Origin
 from ecs_core.workspace.runs import Run
 
 DEFAULT_NAME = "imported"
 """Of the coder or run, where neither the user nor the file gives one."""
-RUN_ORIGIN = "imported_from"
-"""The key of an imported run's file among its settings."""
 Outcome = Literal["new", "updated", "unchanged"]
 
 

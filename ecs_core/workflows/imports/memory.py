@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ecs_core.formats import Document, TierMap
-from ecs_core.formats.mapping import remembered
+from ecs_core.formats.meaning.senses import remembered
 from ecs_core.workspace import Workspace, persons, settings
 
 _MAPPING_KEY = "tier_mapping"

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ecs_core.errors import EcsError
-from ecs_core.formats import Document, Labelled, TierMap, limits, media, own, predictions, to_labels
+from ecs_core.formats import Document, Labelled, TierMap, frame_times, limits, media, own, to_labels
 from ecs_core.formats.document import at, seconds
 from ecs_core.labels import FrameTable
 from ecs_core.workflows.imports import matching
@@ -138,7 +138,7 @@ class _Planner:
         place = matching.one_place(document, places or [self._new(document, recording)], self.names)
         video, origin_ms = place.video, self._origin_ms(document, place)
         if document.in_frames:
-            document = predictions.timed(document, self._frames(document, video))
+            document = frame_times.timed(document, self._frames(document, video))
         if video.path is None:
             limits.HOURS.check(document.path, (document.end_ms + origin_ms) / 3_600_000)
             length_ms = self.lengths_ms.get(video.id, video.duration_ms)
@@ -217,7 +217,7 @@ class _Planner:
             raise EcsError(
                 document.path, "it counts in frames, and has no video", "Give the rate with --fps."
             )
-        return predictions.regular(document, self.choices.fps)
+        return frame_times.regular(document, self.choices.fps)
 
     def _check_same_video(self, document: Document, video: Video) -> None:
         """Our exports give their video's length, which tells two videos of one name apart."""

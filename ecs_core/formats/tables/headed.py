@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from ecs_core.errors import EcsError
-from ecs_core.formats import clock, own, timing
+from ecs_core.formats import clock, own
 from ecs_core.formats.clock import Spelling
 from ecs_core.formats.document import (
     Annotation,
@@ -19,10 +19,11 @@ from ecs_core.formats.document import (
     at,
     collect,
 )
-from ecs_core.formats.elan_text import recording_of
 from ecs_core.formats.spreadsheet import csv_text
-from ecs_core.formats.table import Row
-from ecs_core.formats.timing import THREE, Column, Timing
+from ecs_core.formats.tables import timing
+from ecs_core.formats.tables.elan_text import recording_of
+from ecs_core.formats.tables.rows import Row
+from ecs_core.formats.tables.timing import THREE, Column, Timing
 
 _ROLES = {
     **dict.fromkeys(("begin", "start", "onset", "from", "tmin"), "begin"),

@@ -11,8 +11,9 @@ import streamlit as st
 
 from ecs_core.errors import EcsError
 from ecs_core.formats import Document, ReadOptions, Tier, TierMap, own
-from ecs_core.formats.mapping import IGNORE, Reviewed, senses, values_of
-from ecs_core.formats.predictions import AWAY
+from ecs_core.formats.meaning.patterns import IGNORE, Reviewed
+from ecs_core.formats.meaning.senses import senses, values_of
+from ecs_core.formats.tables.predictions import AWAY
 from ecs_core.labels import CONTACT, NOT_VISIBLE, UNCERTAIN
 from ecs_core.web.text import plain
 from ecs_core.workflows.imports.memory import kept_mapping

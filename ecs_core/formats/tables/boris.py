@@ -6,7 +6,7 @@ from pathlib import Path
 from ecs_core.errors import EcsError
 from ecs_core.formats import clock
 from ecs_core.formats.document import Annotation, Document, Medium, at, collect
-from ecs_core.formats.table import Row
+from ecs_core.formats.tables.rows import Row
 
 _BEHAVIOUR = ("behavior", "behaviour")
 

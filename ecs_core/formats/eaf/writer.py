@@ -7,8 +7,9 @@ from itertools import count
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from ecs_core.formats import eaf, media, own
+from ecs_core.formats import media, own
 from ecs_core.formats.document import Document, Tier, distinct_names
+from ecs_core.formats.eaf.tree import Tree
 
 _PLAIN_TYPE, _LABEL_TYPE = "ecs-text", "ecs-label"
 _LAST_ID = "lastUsedAnnotationId"
@@ -55,7 +56,7 @@ def render_into(path: Path, original: str, tiers: Sequence[Tier]) -> str:
 
     The file keeps its version, so no vocabulary is added: 2.7 and 2.8 spell those differently.
     """
-    root = eaf.Tree(path, original).root
+    root = Tree(path, original).root
     sources = {own.source_of(tier.name) for tier in tiers}
     parents = {element.get("PARENT_REF") for element in root.iterfind("TIER")}
     for element in root.findall("TIER"):

@@ -10,7 +10,7 @@ from ecs_core.errors import EcsError
 from ecs_core.formats import clock
 from ecs_core.formats.clock import Spelling
 from ecs_core.formats.document import ReadOptions, TimecodeRate, at, seconds
-from ecs_core.formats.table import Row
+from ecs_core.formats.tables.rows import Row
 
 THREE = ("begin", "end", "duration")
 BEGIN_END = ("begin", "end")

@@ -2,18 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import NamedTuple
 
 from ecs_core.errors import EcsError
 from ecs_core.formats import own
 from ecs_core.formats.document import PREDICTION, Document, Tier
-from ecs_core.formats.predictions import AWAY
+from ecs_core.formats.meaning.patterns import IGNORE, MappingError, TierMap, fold, wildcard
+from ecs_core.formats.tables.predictions import AWAY
 from ecs_core.labels import CONTACT, NOT_VISIBLE, UNCERTAIN
-
-IGNORE = "ignore"
-MEANINGS = (CONTACT, AWAY, UNCERTAIN, NOT_VISIBLE, IGNORE)
-Reviewed = Literal["auto", "all", "span"]
 
 _PAPER_TARGET = re.compile(r"host ?\d*|camera")
 _GAZE_TIER = re.compile(rf".*(gaze|look|eye).*|contact|label|{PREDICTION}.*|")
@@ -24,49 +20,6 @@ _WORDS = {
     "not visible": NOT_VISIBLE,
 }
 _UNNAMED = ("contact", "eye contact", "1", "true", "yes")
-
-
-class MappingError(EcsError):
-    """The user has to say what the file's tiers mean, or whose they are."""
-
-
-@dataclass(frozen=True)
-class TierMap:
-    """Patterns are `TIER` or `TIER=VALUE`, in any letter case, with `*` for any text."""
-
-    contact: Sequence[str] = ()
-    away: Sequence[str] = ()
-    uncertain: Sequence[str] = ()
-    not_visible: Sequence[str] = ()
-    ignore: Sequence[str] = ()
-    persons: Sequence[str] = ()
-    """`TIER=PERSON` or `PARTICIPANT=PERSON`; a bare `PERSON` takes all other tiers."""
-    reviewed: Reviewed = "auto"
-    """What the coder watched: the whole video, or the span of the labels.
-
-    `auto` is the whole video unless the labels span under half of it.
-    """
-    strict: bool = False
-    """It was made for other files: ask about a value or likely gaze tier that it leaves out."""
-
-    def __post_init__(self) -> None:
-        for name in (*MEANINGS, "persons"):
-            given = getattr(self, name)
-            object.__setattr__(self, name, (given,) if isinstance(given, str) else tuple(given))
-
-    @classmethod
-    def of(cls, rules: dict[str, str]) -> "TierMap":
-        """From a meaning for each pattern."""
-        patterns: dict[str, Any] = {
-            meaning: [pattern for pattern in rules if rules[pattern] == meaning]
-            for meaning in MEANINGS
-        }
-        return cls(**patterns)
-
-    @property
-    def rules(self) -> list[tuple[str, str]]:
-        """(pattern, meaning)"""
-        return [(pattern, meaning) for meaning in MEANINGS for pattern in getattr(self, meaning)]
 
 
 class Sense(NamedTuple):
@@ -126,24 +79,6 @@ def passed_over(document: Document, mapping: TierMap) -> list[str]:
     return [tier.name for tier in theirs if asked and _may_be_gaze(tier)]
 
 
-def is_ignored(tier: Tier, mapping: TierMap) -> bool:
-    return any(_wildcard(pattern).fullmatch(_fold(tier.name)) for pattern in mapping.ignore)
-
-
-def person_of(tier: Tier, mapping: TierMap) -> str | None:
-    """Whom the mapping gives the tier to."""
-    rest = None
-    for entry in mapping.persons:
-        pattern, named, person = entry.rpartition("=")
-        if not named:
-            rest = person
-        elif any(
-            _wildcard(pattern).fullmatch(_fold(name)) for name in (tier.name, tier.participant)
-        ):
-            return person.strip()
-    return rest
-
-
 def remembered(earlier: TierMap, given: TierMap, documents: Sequence[Document]) -> TierMap:
     """The mapping to keep: `given`, spelled out for these files, and `earlier` for other tiers."""
     rules = {pattern: meaning for pattern, meaning in given.rules if pattern != "*"}
@@ -160,29 +95,18 @@ def remembered(earlier: TierMap, given: TierMap, documents: Sequence[Document]) 
     names = _names(tiers)
     for pattern, meaning in earlier.rules:
         about = pattern.partition("=")[0]
-        if not any(map(_wildcard(about).fullmatch, names)):
+        if not any(map(wildcard(about).fullmatch, names)):
             rules.setdefault(pattern, meaning)
     return TierMap.of(rules)
 
 
-def _fold(text: str) -> str:
-    return " ".join(text.casefold().split())[:1000]
-
-
 def _word(text: str) -> str:
-    return _fold(text.replace("_", " ").replace("-", " "))
-
-
-def _wildcard(pattern: str) -> re.Pattern[str]:
-    """Each part is searched for once, so that many stars cannot make matching slow."""
-    first, *parts = map(re.escape, _fold(pattern).split("*"))
-    middle = "".join(f"(?>.*?{part})" for part in parts[:-1])
-    return re.compile(first + middle + (f".*{parts[-1]}" if parts else ""))
+    return fold(text.replace("_", " ").replace("-", " "))
 
 
 def _names(tiers: Iterable[Tier]) -> set[str]:
     return {
-        _fold(name)
+        fold(name)
         for tier in tiers
         for name in (tier.name, *(f"{tier.name}={value}" for value in values_of(tier)))
     }
@@ -193,12 +117,12 @@ _Rule = tuple[re.Pattern[str], str, bool]
 
 def _compiled(rules: Sequence[tuple[str, str]], tiers: Sequence[Tier]) -> list[_Rule]:
     """(regex, meaning, whether it is about a value), the most specific first."""
-    names, tier_names = _names(tiers) if rules else set(), {_fold(tier.name) for tier in tiers}
+    names, tier_names = _names(tiers) if rules else set(), {fold(tier.name) for tier in tiers}
     compiled = []
     for pattern, meaning in rules:
-        literal = _fold(pattern) in names
-        of_value = "=" in pattern and _fold(pattern) not in tier_names
-        regex = re.compile(re.escape(_fold(pattern))) if literal else _wildcard(pattern)
+        literal = fold(pattern) in names
+        of_value = "=" in pattern and fold(pattern) not in tier_names
+        regex = re.compile(re.escape(fold(pattern))) if literal else wildcard(pattern)
         compiled.append(((of_value, literal, len(pattern)), (regex, meaning, of_value)))
     return [rule for _, rule in sorted(compiled, key=lambda pair: pair[0], reverse=True)]
 
@@ -207,11 +131,11 @@ def _stated(document: Document, tier: Tier, rules: Sequence[_Rule]) -> Senses:
     known, by_tier = {}, []
     for value in values_of(tier) if rules else ():
         for regex, meaning, of_value in rules:
-            if regex.fullmatch(_fold(f"{tier.name}={value}" if of_value else tier.name)):
+            if regex.fullmatch(fold(f"{tier.name}={value}" if of_value else tier.name)):
                 known[value] = Sense(meaning, _target(value if of_value and value else tier.name))
                 by_tier += [value] * (meaning == CONTACT and not of_value)
                 break
-    if len({_fold(value) for value in by_tier} - {"", _fold(tier.name)}) > 1:
+    if len({fold(value) for value in by_tier} - {"", fold(tier.name)}) > 1:
         raise MappingError(
             document.path,
             f"not all values of tier {tier.name!r} may be contact: {listed(by_tier)}",
@@ -239,7 +163,7 @@ def _sense_of(text: str) -> Sense | None:
 
 def _is_bare(tier: Tier) -> bool:
     """Its name says it all. A TextGrid repeats the name where the value is empty."""
-    return all(_fold(value) in ("", _fold(tier.name)) for value in values_of(tier))
+    return all(fold(value) in ("", fold(tier.name)) for value in values_of(tier))
 
 
 def _may_be_gaze(tier: Tier) -> bool:

@@ -10,7 +10,7 @@ from statistics import median_low
 from typing import NamedTuple
 
 from ecs_core.errors import EcsError
-from ecs_core.formats import clock, limits
+from ecs_core.formats import clock
 from ecs_core.formats.document import (
     PREDICTION,
     Annotation,
@@ -20,8 +20,8 @@ from ecs_core.formats.document import (
     Tier,
     at,
 )
-from ecs_core.formats.table import Row
-from ecs_core.labels import CONTACT, NOT_VISIBLE, FrameTable
+from ecs_core.formats.tables.rows import Row
+from ecs_core.labels import CONTACT, NOT_VISIBLE
 
 AWAY = "away"
 _FRAME = re.compile(r"(video )?frames?[ -]?(index|idx|id|number|num|no\.?|nr\.?|#)?")
@@ -112,36 +112,6 @@ def parse(path: Path, header: Row, rows: Sequence[Row], options: ReadOptions) ->
         for (name, who), samples in groups.items()
     )
     return Document(path, tiers, notes=tuple(notes), in_frames=frame is not None)
-
-
-def regular(document: Document, fps: float) -> FrameTable:
-    """Even frames for a document `in_frames` that comes without its video."""
-    limits.HOURS.check(document.path, document.end_ms / fps / 3600)
-    return FrameTable.regular(fps, round(min(document.end_ms + 1, limits.LINES.most) / fps * 1000))
-
-
-def timed(document: Document, frames: FrameTable) -> Document:
-    """Turn frame numbers into times. Frames past the table's end get times past it too."""
-    if not document.in_frames:
-        return document
-    edges, step_ms = frames.edges_ms.tolist(), frames.step_ms
-
-    def time_ms(frame: int) -> int:
-        beyond = max(frame - len(frames), 0)
-        return edges[frame - beyond] + round(beyond * step_ms)
-
-    tiers = (
-        replace(
-            tier,
-            annotations=tuple(
-                Annotation(time_ms(start), time_ms(end), value, line)
-                for start, end, value, line in tier.annotations
-            ),
-            confidence=tuple((time_ms(frame), chance) for frame, chance in tier.confidence),
-        )
-        for tier in document.tiers
-    )
-    return replace(document, tiers=tuple(tiers), in_frames=False)
 
 
 def _matching(header: Row, name: re.Pattern[str]) -> list[int]:

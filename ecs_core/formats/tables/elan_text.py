@@ -11,7 +11,7 @@ from itertools import combinations, groupby
 from pathlib import Path
 
 from ecs_core.errors import EcsError
-from ecs_core.formats import clock, timing
+from ecs_core.formats import clock
 from ecs_core.formats.clock import Spelling
 from ecs_core.formats.document import (
     Annotation,
@@ -23,8 +23,9 @@ from ecs_core.formats.document import (
     seconds,
 )
 from ecs_core.formats.spreadsheet import guard
-from ecs_core.formats.table import Row
-from ecs_core.formats.timing import BEGIN_END, THREE, Column, Timing
+from ecs_core.formats.tables import timing
+from ecs_core.formats.tables.rows import Row
+from ecs_core.formats.tables.timing import BEGIN_END, THREE, Column, Timing
 
 _SPELLINGS: tuple[Spelling, ...] = ("clock", "s", "ms", "timecode")
 _KINDS = {"whole": "number", "decimal": "number", "s": "number", "ms": "number"}

@@ -11,7 +11,8 @@ from ecs_core import formats
 from ecs_core.errors import EcsError, explain
 from ecs_core.formats import ReadOptions
 from ecs_core.labels import spans
-from ecs_core.web import context, import_form
+from ecs_core.web import context
+from ecs_core.web.exchange import import_form
 from ecs_core.web.progress_bar import progress_bar
 from ecs_core.web.text import clock, plain
 from ecs_core.workflows.importing import carry_out

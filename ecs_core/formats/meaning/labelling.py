@@ -9,18 +9,10 @@ from typing import Literal
 from ecs_core.errors import EcsError
 from ecs_core.formats import limits, own
 from ecs_core.formats.document import Annotation, Document, ReadOptions, Tier, at
-from ecs_core.formats.mapping import (
-    MappingError,
-    Senses,
-    TierMap,
-    is_ignored,
-    listed,
-    passed_over,
-    person_of,
-    senses,
-)
-from ecs_core.formats.predictions import AWAY
+from ecs_core.formats.meaning.patterns import MappingError, TierMap, is_ignored, person_of
+from ecs_core.formats.meaning.senses import Senses, listed, passed_over, senses
 from ecs_core.formats.reader import PathLike, read
+from ecs_core.formats.tables.predictions import AWAY
 from ecs_core.labels import CONTACT, NOT_VISIBLE, UNCERTAIN, Interval, Labels, Span, Target, spans
 from ecs_core.labels.edits import crop
 from ecs_core.labels.intervals import PLAIN_VALUES

@@ -1,0 +1,1 @@
+"""From a file's tiers and values to labels."""

@@ -1,0 +1,1 @@
+"""The panels for importing and exporting annotation files."""
