@@ -20,11 +20,13 @@ import torch
 from benchmarks import plain_mstcn
 from benchmarks.model_accuracy import clips_workspace
 from ecs_core.formats.tracklet_list import read_tracklet_list
-from ecs_core.models import faces, mstcn, self_training
-from ecs_core.models.examples import Example
-from ecs_core.models.face_prediction import Predictor
 from ecs_core.models.features import COLUMNS
-from ecs_core.models.fsfnet import FSFNet, tensor
+from ecs_core.models.fsfnet import faces
+from ecs_core.models.fsfnet.network import FSFNet, tensor
+from ecs_core.models.fsfnet.prediction import Predictor
+from ecs_core.models.learning.examples import Example
+from ecs_core.models.mstcn import network as mstcn
+from ecs_core.models.mstcn import self_training
 from ecs_core.models.settings import FsfnetSettings, MstcnSettings, resolve
 from ecs_core.perception.device import choose
 

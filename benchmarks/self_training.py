@@ -12,9 +12,9 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.simulator import simulate
-from ecs_core.models import self_training
-from ecs_core.models.examples import Example
 from ecs_core.models.features import landmark_features
+from ecs_core.models.learning.examples import Example
+from ecs_core.models.mstcn import self_training
 from ecs_core.models.settings import MstcnSettings
 from ecs_core.perception.device import choose
 from ecs_core.targets import paper

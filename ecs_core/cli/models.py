@@ -176,7 +176,7 @@ def _show(card: "Card") -> None:
     from rich.console import Console
     from rich.table import Table
 
-    from ecs_core.models.scoring import caveat, table
+    from ecs_core.models.learning.scoring import caveat, table
     from ecs_core.models.settings import TITLES
 
     typer.echo(f"{card.name}: {TITLES[card.kind]} on {card.features}, {card.made_at} UTC")

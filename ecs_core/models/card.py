@@ -16,7 +16,7 @@ from safetensors.numpy import save
 
 from ecs_core.errors import EcsError
 from ecs_core.files import atomic
-from ecs_core.models.scoring import Score, Seen
+from ecs_core.models.learning.scoring import Score, Seen
 from ecs_core.models.settings import Settings, resolve
 
 Weights = dict[str, NDArray[Any]]

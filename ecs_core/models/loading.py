@@ -49,18 +49,19 @@ def restore(
     from ecs_core.perception.device import choose
 
     if isinstance(settings, FsfnetSettings):
-        from ecs_core.models.face_prediction import Predictor
-        from ecs_core.models.fsfnet import FSFNet
+        from ecs_core.models.fsfnet.network import FSFNet
+        from ecs_core.models.fsfnet.prediction import Predictor
 
         faces = FSFNet(settings)
         fill(faces, weights, subject, "FSFNet")
         return Predictor(faces.to(choose(device)), settings).probabilities
 
-    from ecs_core.models import mstcn
+    from ecs_core.models.mstcn.network import MSTCN
+    from ecs_core.models.mstcn.prediction import predict
 
-    network = mstcn.MSTCN(_check_width(card, _width(weights, subject), subject))
+    network = MSTCN(_check_width(card, _width(weights, subject), subject))
     fill(network, weights, subject, "MS-TCN++ checkpoint")
-    return partial(mstcn.predict, network.to(choose(device)))
+    return partial(predict, network.to(choose(device)))
 
 
 def _width(weights: Weights, subject: object) -> int:

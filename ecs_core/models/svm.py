@@ -7,9 +7,9 @@ from scipy.special import expit
 from sklearn.linear_model import SGDClassifier
 from sklearn.preprocessing import StandardScaler
 
-from ecs_core.models import scoring
 from ecs_core.models.card import Trained, Weights
-from ecs_core.models.examples import Example, class_counts
+from ecs_core.models.learning import scoring
+from ecs_core.models.learning.examples import Example, class_counts
 from ecs_core.progress import Progress, silent
 from ecs_core.tracks import Floats
 

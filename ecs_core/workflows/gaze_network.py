@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ecs_core.errors import EcsError, explain
-from ecs_core.files import atomic
 from ecs_core.perception import xgaze_geometry
 from ecs_core.progress import Progress, portion, silent
 from ecs_core.tracks import Floats, Track
@@ -19,9 +18,9 @@ from ecs_core.video.picture import Square
 from ecs_core.video.probe import VideoInfo, probe
 from ecs_core.workflows.add import PathLike, locate
 from ecs_core.workflows.discover import GazeSource, label_video
-from ecs_core.workspace import Workspace, derived, persons, runs, videos
+from ecs_core.workspace import Workspace, derived, network_gaze, persons, runs, videos
 from ecs_core.workspace.database import WorkspaceLike
-from ecs_core.workspace.persons import Person, Tracklet
+from ecs_core.workspace.persons import Person
 from ecs_core.workspace.videos import Video
 
 if TYPE_CHECKING:
@@ -30,20 +29,7 @@ if TYPE_CHECKING:
 RUN = "xgaze"
 HUB_MODEL = "hysts/ptgaze-eth-xgaze-resnet18"
 _HUB_SHA256 = "d1c91b2aa6a0c73856c16890d337afdecdb05563ed52182dfdb77742f1c856bc"
-_PART_FRAMES = 1024
-"""Results are stored in parts of this size, from which a stopped job goes on."""
 _CHUNK_FRAMES = {"cpu": 16, "cuda": 256, "mps": 128}
-
-
-class NetworkGaze(NamedTuple):
-    """A row for each of the rows of `derived.load_track`."""
-
-    gaze: Floats
-    """(n, 3) in camera axes."""
-    features: Floats
-    """(n, 512) or (n, 2048)."""
-    network: str
-    """The architecture and a digest of the weights."""
 
 
 @dataclass(frozen=True)
@@ -94,12 +80,6 @@ def run_gaze_network(
     return done
 
 
-def load(workspace: Workspace, person: Person) -> NetworkGaze | None:
-    """`None` unless one network has been run on all of the person's frames."""
-    found = _stored(workspace, person, "gaze", "features")
-    return found and NetworkGaze(found[1][0], found[1][1], found[0])
-
-
 def _load_network(checkpoint: PathLike | None, device_name: str) -> _Loaded:
     """No tensor is left as initialised: a file that lacks one is refused."""
     from ecs_core.models.checkpoints import fill, read_foreign
@@ -127,9 +107,9 @@ def _measure(workspace: Workspace, video: Video, loaded: _Loaded, progress: Prog
     total, done = sum(t.end_frame - t.start_frame for t in tracklets), 0
     for tracklet, file in zip(tracklets, files, strict=True):
         whole = Track.load(file)
-        for path, rows in _parts(workspace, video, tracklet):
+        for path, rows in network_gaze.parts(workspace, video, tracklet):
             track, chunks = whole.take(rows), []
-            if _network_of(path) == loaded.name:
+            if network_gaze.network_of(path) == loaded.name:
                 done += len(track)
                 continue
             for chunk in _infer(info, track, loaded):
@@ -137,8 +117,7 @@ def _measure(workspace: Workspace, video: Video, loaded: _Loaded, progress: Prog
                 done += len(chunk[0])
                 progress(done / total, f"Gaze network on {video.name}")
             gaze, features = (np.concatenate(column) for column in zip(*chunks, strict=True))
-            with atomic(path) as partial:
-                np.savez(partial, network=loaded.name, gaze=gaze, features=features)
+            network_gaze.save(path, loaded.name, gaze, features)
 
 
 def _infer(info: VideoInfo, track: Track, loaded: _Loaded) -> Iterator[tuple[Floats, Floats]]:
@@ -155,37 +134,9 @@ def _infer(info: VideoInfo, track: Track, loaded: _Loaded) -> Iterator[tuple[Flo
         yield gaze.astype(np.float32), features.astype(np.float16)
 
 
-def _parts(workspace: Workspace, video: Video, tracklet: Tracklet) -> Iterator[tuple[Path, slice]]:
-    folder = derived.analysis_folder(workspace, video) / RUN
-    for start in range(0, tracklet.end_frame - tracklet.start_frame, _PART_FRAMES):
-        yield folder / f"{tracklet.number}-{start}.npz", slice(start, start + _PART_FRAMES)
-
-
-def _network_of(path: Path) -> str | None:
-    if not path.exists():
-        return None
-    with np.load(path) as file:
-        return str(file["network"])
-
-
-def _stored(workspace: Workspace, person: Person, *names: str) -> tuple[str, list[Floats]] | None:
-    """The network's name, and these columns."""
-    video = videos.get(workspace, person.video_id)
-    tracklets = persons.tracklets(workspace, person.id)
-    paths = [path for tracklet in tracklets for path, _ in _parts(workspace, video, tracklet)]
-    networks = {_network_of(path) for path in paths}
-    if len(networks) != 1 or not (network := networks.pop()):
-        return None
-    frames = np.concatenate([np.arange(t.start_frame, t.end_frame) for t in tracklets])
-    _, rows = np.unique(frames, return_index=True)
-    columns: dict[str, list[Floats]] = {name: [] for name in names}
-    for path in paths:
-        with np.load(path) as file:
-            for name, parts in columns.items():
-                parts.append(file[name])
-    return network, [np.concatenate(parts)[rows] for parts in columns.values()]
-
-
 def _track_with_network_gaze(workspace: Workspace, person: Person) -> Track | None:
-    track, found = derived.load_track(workspace, person), _stored(workspace, person, "gaze")
-    return replace(track, gaze=found[1][0]) if track and found else None
+    track, found = (
+        derived.load_track(workspace, person),
+        network_gaze.load(workspace, person, "gaze"),
+    )
+    return replace(track, gaze=found[1]) if track and found else None

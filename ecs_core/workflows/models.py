@@ -1,7 +1,6 @@
 """The trained models of a workspace: naming, listing, moving in and out. Imports no torch."""
 
 import hashlib
-import json
 import os
 import re
 import shutil
@@ -10,12 +9,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from filelock import BaseFileLock, FileLock, Timeout
+from filelock import AcquireReturnProxy, FileLock, Timeout
 
 from ecs_core.errors import EcsError
 from ecs_core.files import PARTIAL_PREFIX, atomic
 from ecs_core.models import card as cards
 from ecs_core.models.card import Card, Weights
+from ecs_core.models.learning import unfinished
 from ecs_core.workspace import Workspace, runs
 from ecs_core.workspace.database import WorkspaceLike
 
@@ -60,10 +60,10 @@ def list_models(workspace: WorkspaceLike) -> Models:
     return found
 
 
-def unfinished(workspace: Workspace) -> list[dict[str, Any]]:
+def unfinished_requests(workspace: Workspace) -> list[dict[str, Any]]:
     """The arguments that take up each unfinished training."""
-    paths = sorted((workspace.root / "models" / "unfinished").glob("*/request.json"))
-    return [json.loads(path.read_text()) for path in paths]
+    folders = sorted(p for p in (workspace.root / "models" / "unfinished").glob("*") if p.is_dir())
+    return [asked for folder in folders if (asked := unfinished.read_request(folder))]
 
 
 def load(workspace: Workspace, name: str) -> tuple[Card, Weights]:
@@ -86,14 +86,13 @@ def check_name(workspace: Workspace, name: str, *, overwrite: bool) -> None:
         )
 
 
-def claim(workspace: Workspace, name: str) -> BaseFileLock:
-    """An acquired lock on a name, which the caller releases."""
+def claim(workspace: Workspace, name: str) -> AcquireReturnProxy:
+    """Hold a name for the length of a `with` block."""
     lock = FileLock(workspace.root / "locks" / model_file(workspace, name).stem)
     try:
-        lock.acquire(blocking=False)
+        return lock.acquire(blocking=False)
     except Timeout:
         raise EcsError(name, "it is being trained right now", "Wait, or cancel that.") from None
-    return lock
 
 
 def save(workspace: Workspace, card: Card, weights: Weights) -> Card:
@@ -146,17 +145,8 @@ def delete_model(workspace: WorkspaceLike, name: str) -> Path:
 
 def discard_training(workspace: Workspace, name: str) -> None:
     """Throw an unfinished training away."""
-    lock = claim(workspace, name)
-    try:
-        clear(training_folder(workspace, name))
-    finally:
-        lock.release()
-
-
-def clear(folder: Path) -> None:
-    """The request goes first, so that what a crash leaves of the rest is never resumed."""
-    (folder / "request.json").unlink(missing_ok=True)
-    shutil.rmtree(folder, ignore_errors=True)
+    with claim(workspace, name):
+        unfinished.clear(training_folder(workspace, name))
 
 
 def _existing(workspace: Workspace, name: str) -> Path:

@@ -36,8 +36,8 @@ def predict(
 
     `smooth` evens FSFNet's frame-by-frame predictions out in time.
     """
-    from ecs_core.workflows.training import model_inputs
-    from ecs_core.workflows.training.model_labels import Labeller
+    from ecs_core.workflows.training import inputs
+    from ecs_core.workflows.training.labeller import Labeller
 
     workspace = Workspace.of(workspace)
     card, weights = models.load(workspace, name)
@@ -61,7 +61,7 @@ def predict(
             result.runs.append(run)
             continue
         try:
-            if who := model_inputs.subject(workspace, person):
+            if who := inputs.subject(workspace, person):
                 found = labeller.label(who, portion(progress, start, end))
                 run = runs.add(workspace, person.id, name, found.labels, found.confidence, settings)
                 result.runs.append(run)

@@ -12,16 +12,20 @@ from ecs_core import metrics
 from ecs_core.errors import EcsError
 from ecs_core.files import atomic
 from ecs_core.labels import Labels
-from ecs_core.models import examples, mstcn, self_training, svm
-from ecs_core.models.examples import Example
+from ecs_core.models import svm
+from ecs_core.models.learning import examples, unfinished
+from ecs_core.models.learning.examples import Example
+from ecs_core.models.mstcn import self_training
+from ecs_core.models.mstcn.network import MSTCN
+from ecs_core.models.mstcn.prediction import predict
 from ecs_core.models.settings import FPS, MstcnSettings, resolve
 from ecs_core.perception.device import choose
 from ecs_core.progress import Progress, portion, silent
 from ecs_core.tracks import Bools, Floats
 from ecs_core.workflows import models
 from ecs_core.workflows.compare_errors import LENGTHS_S
-from ecs_core.workflows.training import model_inputs
-from ecs_core.workflows.training.model_inputs import Stretch, Subject
+from ecs_core.workflows.training import inputs, teaching
+from ecs_core.workflows.training.inputs import Stretch, Subject
 from ecs_core.workflows.training.references import References, of_authors, of_coder
 from ecs_core.workspace import Workspace, persons, videos
 from ecs_core.workspace.database import WorkspaceLike
@@ -101,7 +105,7 @@ def reproduce(
         part = portion(progress, number / 2, (number + 1) / 2)
         own = replace(settings, teacher=teacher)
         found[plane] = _methods(workspace, teachers, test, own, device, folder / teacher, part)
-    models.clear(folder)
+    unfinished.clear(folder)
     notes = [
         f"Trained on the pseudo-labels of {len(taken)} videos with {settings.features} features"
         f" and the {preset} preset. Tested on {len(references.video_ids)} videos by the"
@@ -119,13 +123,13 @@ class _Test:
         self.references = references
         subjects = dict.fromkeys(r.who for r in references.tracklets if r.who)
         self._stretches = {
-            who: model_inputs.inputs(workspace, who, features, FPS).stretches for who in subjects
+            who: inputs.read(workspace, who, features, FPS).stretches for who in subjects
         }
 
     def predict(self, model: Callable[[Subject, list[Stretch]], list[Floats]]) -> Bools:
         contact = {}
         for who, stretches in self._stretches.items():
-            rows = model_inputs.per_row(who, stretches, model(who, stretches), FPS) > 0.5
+            rows = inputs.per_row(who, stretches, model(who, stretches), FPS) > 0.5
             contact[who] = np.zeros(len(who.frames), bool)
             contact[who][who.track.frame] = rows & who.track.visible
         return np.concatenate(
@@ -157,28 +161,26 @@ def _methods(
     """The predictions of everything that learns from one plane's pseudo-labels."""
 
     def pseudo_labelled(who: Subject, stretches: list[Stretch]) -> list[Example]:
-        teacher = model_inputs.teacher_labels(workspace, who, settings.teacher)
-        return list(model_inputs.examples(who, stretches, teacher, Labels()))
+        teacher = teaching.teacher_labels(workspace, who, settings.teacher)
+        return list(teaching.examples(who, stretches, teacher, Labels()))
 
     def gather() -> Iterator[Example]:
         for done, person in enumerate(teachers):
             progress(0.1 * done / len(teachers), "Making pseudo-labels")
-            if who := model_inputs.subject(workspace, person):
-                stretches = model_inputs.inputs(workspace, who, settings.features, FPS).stretches
+            if who := inputs.subject(workspace, person):
+                stretches = inputs.read(workspace, who, settings.features, FPS).stretches
                 yield from (e for e in pseudo_labelled(who, stretches) if (e.classes >= 0).any())
 
     def own_svm(who: Subject, stretches: list[Stretch]) -> list[Floats]:
         weights = svm.fit(pseudo_labelled(who, stretches), settings.seed)
         return [svm.predict(weights, stretch.features) for stretch in stretches]
 
-    def after_round(number: int, network: mstcn.MSTCN) -> None:
-        prediction = test.predict(
-            lambda _, found: mstcn.predict(network, [s.features for s in found])
-        )
+    def after_round(number: int, network: MSTCN) -> None:
+        prediction = test.predict(lambda _, found: predict(network, [s.features for s in found]))
         with atomic(folder / f"round {number}.npy") as partial:
             np.save(partial, prediction)
 
-    if not (folder / "checkpoint.pt").exists():
+    if not unfinished.has_checkpoint(folder):
         examples.store(gather(), folder)
     data = examples.split(examples.restore(folder), settings.seed)
     examples.require_enough(data, FPS)

@@ -6,7 +6,8 @@ import pytest
 from benchmarks.simulator import invented_sequences, simulate
 from ecs_core.errors import EcsError
 from ecs_core.labels import FrameTable
-from ecs_core.models import examples, features, scoring, svm
+from ecs_core.models import features, svm
+from ecs_core.models.learning import examples, scoring
 from ecs_core.models.settings import resolve
 from tests.support.learning import example
 

@@ -5,12 +5,12 @@ from torch import nn
 from torch.utils.flop_counter import FlopCounterMode
 
 from ecs_core.errors import EcsError
-from ecs_core.models import backbones, insight, sam
-from ecs_core.models.face_prediction import Predictor
-from ecs_core.models.face_training import mirror
-from ecs_core.models.fsfnet import Block, FSFNet, tensor
+from ecs_core.models.fsfnet import backbones, inspection, sam
+from ecs_core.models.fsfnet.augmentation import mirror
+from ecs_core.models.fsfnet.network import Block, FSFNet, tensor
+from ecs_core.models.fsfnet.prediction import Predictor
+from ecs_core.models.fsfnet.usual import departure, measure
 from ecs_core.models.settings import FsfnetSettings, resolve
-from ecs_core.models.usual import departure, measure
 
 CPU = torch.device("cpu")
 
@@ -116,7 +116,7 @@ def test_sam_takes_the_gradient_at_the_worst_nearby_weights_and_puts_them_back()
 
 def test_kept_tokens_are_traced_back_to_their_places():
     kept = [np.array([[3, 0, 2]]), np.array([[2, 0]]), np.array([[1]])]
-    assert insight.survival(kept, 1, 2, 2).tolist() == [[[1, 0], [2, 3]]]
+    assert inspection.survival(kept, 1, 2, 2).tolist() == [[[1, 0], [2, 3]]]
 
 
 def test_an_ir50_loads_from_a_whole_face_network_and_never_stays_random(tmp_path):
@@ -135,6 +135,6 @@ def test_an_ir50_loads_from_a_whole_face_network_and_never_stays_random(tmp_path
 
 @pytest.mark.parametrize("count", [1, 2, 3])
 def test_a_map_of_the_features_is_made_however_few_faces_were_scored(count):
-    points = insight.embed(np.random.default_rng(0).normal(size=(count, 8)), 0)
+    points = inspection.embed(np.random.default_rng(0).normal(size=(count, 8)), 0)
     assert points.shape == (count, 2)
     assert np.isfinite(points).all()

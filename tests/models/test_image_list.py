@@ -1,7 +1,7 @@
 import pytest
 
 from ecs_core.errors import EcsError
-from ecs_core.models import image_list
+from ecs_core.models.fsfnet import image_list
 
 
 def listing(folder, classes, separator=",", head="", encoding="utf-8"):

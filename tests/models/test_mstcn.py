@@ -5,13 +5,15 @@ import pytest
 import torch
 
 from benchmarks import plain_mstcn
-from ecs_core.models import loading, mstcn
+from ecs_core.models import loading
+from ecs_core.models.mstcn import prediction, training
+from ecs_core.models.mstcn.network import MSTCN, REACH
 
 
 @pytest.fixture
 def network():
     torch.manual_seed(0)
-    return mstcn.MSTCN(5)
+    return MSTCN(5)
 
 
 def tracklets(*lengths):
@@ -28,7 +30,7 @@ def test_the_authors_checkpoint_gives_the_authors_logits(test_data, tmp_path):
     }
     features = np.random.RandomState(1).standard_normal((1, 2048, 300)).astype(np.float32)[0].T
     expected = torch.tensor(oracle["logits_by_stage_class_frame"])
-    network = mstcn.MSTCN(2048)
+    network = MSTCN(2048)
     network.load_state_dict(state)
     logits = network([features])[:, oracle["frames"], 0].transpose(1, 2)
     assert sum(p.numel() for p in network.parameters()) == oracle["parameters"]
@@ -46,7 +48,7 @@ def test_a_batch_gives_the_logits_and_gradients_of_plain_convolutions_one_at_a_t
     for column, one in enumerate(features):
         classes[: len(one), column] = torch.from_numpy(one[:, 0] > 0)
     logits = network(features)
-    loss = mstcn.loss(logits, classes, torch.ones(2))
+    loss = training.loss(logits, classes, torch.ones(2))
     gradients = torch.autograd.grad(loss, list(network.parameters()))
 
     plain_loss = 0
@@ -61,7 +63,7 @@ def test_a_batch_gives_the_logits_and_gradients_of_plain_convolutions_one_at_a_t
 
 def test_frames_without_a_class_carry_no_loss():
     logits = torch.randn(5, 6, 1, 2, requires_grad=True)
-    mstcn.loss(logits, torch.tensor([[0], [1], [-1], [-1], [1], [1]]), torch.ones(2)).backward()
+    training.loss(logits, torch.tensor([[0], [1], [-1], [-1], [1], [1]]), torch.ones(2)).backward()
     assert logits.grad.abs().sum((0, 2, 3)).bool().tolist() == [
         True,
         True,
@@ -74,14 +76,16 @@ def test_frames_without_a_class_carry_no_loss():
 
 def test_the_smoothing_term_is_cut_off_at_16():
     logits = torch.tensor([[50.0, 0], [0, 50]]).view(1, 2, 1, 2)
-    assert mstcn.loss(logits, torch.tensor([[0], [1]]), torch.ones(2)) == pytest.approx(0.15 * 16)
+    assert training.loss(logits, torch.tensor([[0], [1]]), torch.ones(2)) == pytest.approx(
+        0.15 * 16
+    )
 
 
 def test_a_long_tracklet_goes_in_bounded_chunks_with_the_same_result(network):
-    features, sizes = tracklets(mstcn.REACH + 9500), []
-    (whole,) = mstcn.predict(network, features)
+    features, sizes = tracklets(REACH + 9500), []
+    (whole,) = prediction.predict(network, features)
     network.register_forward_pre_hook(lambda _, args: sizes.append(len(args[0][0])))
-    (chunked,) = mstcn.predict(network, features, chunk=9000)
+    (chunked,) = prediction.predict(network, features, chunk=9000)
     assert max(sizes) < len(whole)
     np.testing.assert_allclose(chunked, whole, atol=1e-6)
 

@@ -1,7 +1,7 @@
 import numpy as np
 
-from ecs_core.models import scoring
-from ecs_core.models.examples import Example, excerpts
+from ecs_core.models.learning import scoring
+from ecs_core.models.learning.examples import Example, excerpts
 
 
 def test_a_short_reviewed_stretch_of_a_long_video_is_scored_whole():

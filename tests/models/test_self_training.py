@@ -3,7 +3,9 @@ import pytest
 import torch
 
 from ecs_core.errors import CancelledError
-from ecs_core.models import loop, mstcn, self_training
+from ecs_core.models.learning import loop
+from ecs_core.models.mstcn import self_training, training
+from ecs_core.models.mstcn.network import MSTCN
 from ecs_core.models.settings import MstcnSettings
 from tests.support.learning import TINY_MSTCN, example, same_weights, stop_after
 
@@ -55,8 +57,8 @@ def test_a_stopped_training_resumes_to_the_same_result(error, steps, tmp_path, m
 def test_running_out_of_memory_lowers_the_batch_and_takes_the_same_step(monkeypatch):
     def gradient():
         torch.manual_seed(0)
-        network = mstcn.MSTCN(4)
-        course = self_training.course(network, DATA, [], MstcnSettings())
+        network = MSTCN(4)
+        course = training.course(network, DATA, [], MstcnSettings())
         loss = course.learn(next(course.batches(np.random.default_rng(0), 0)), 0)
         return loss, network.PG.conv_1x1_in.weight.grad
 
@@ -66,15 +68,15 @@ def test_running_out_of_memory_lowers_the_batch_and_takes_the_same_step(monkeypa
             raise torch.OutOfMemoryError
         return forward(self, tracklets)
 
-    sizes, forward, roomy = [], mstcn.MSTCN.forward, gradient()
-    monkeypatch.setattr(mstcn.MSTCN, "forward", scarce)
+    sizes, forward, roomy = [], MSTCN.forward, gradient()
+    monkeypatch.setattr(MSTCN, "forward", scarce)
     torch.testing.assert_close(gradient(), roomy, atol=1e-4, rtol=1e-3)
     assert sizes == [8, 4, 2, 2, 2, 2]
 
 
 def test_an_epoch_of_the_papers_kind_takes_every_tracklet_once():
     data = [example(frames=frames) for frames in range(20, 120)]
-    course = self_training.course(mstcn.MSTCN(4), data, [], MstcnSettings(epoch_steps=None))
+    course = training.course(MSTCN(4), data, [], MstcnSettings(epoch_steps=None))
     batches = list(course.batches(np.random.default_rng(0), 0))
     assert len(batches) == course.steps < len(data)
     assert sorted(len(classes) for batch in batches for _, classes in batch) == [*range(20, 120)]

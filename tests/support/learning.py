@@ -4,8 +4,8 @@ import numpy as np
 import torch
 
 from ecs_core.errors import CancelledError
-from ecs_core.models import backbones
-from ecs_core.models.examples import Example
+from ecs_core.models.fsfnet import backbones
+from ecs_core.models.learning.examples import Example
 
 TINY_MSTCN = {"rounds": 2, "epochs": 1, "epoch_steps": 2}
 

@@ -8,17 +8,16 @@ from torchvision.models import resnet18, resnet50
 
 from ecs_core.errors import CancelledError, EcsError
 from ecs_core.perception import hub
-from ecs_core.workflows import gaze_network
 from ecs_core.workflows.add import add_videos
 from ecs_core.workflows.gaze_network import run_gaze_network
-from ecs_core.workspace import derived, runs
+from ecs_core.workspace import derived, network_gaze, runs
 from tests.support.casts import Part, cast, clip
 
 
 @pytest.fixture
 def person(workspace, tmp_path, monkeypatch):
     monkeypatch.setenv("ECS_INSIGHTFACE", "off")
-    monkeypatch.setattr(gaze_network, "_PART_FRAMES", 3)
+    monkeypatch.setattr(network_gaze, "_PART_FRAMES", 3)
     (video,) = add_videos(clip(tmp_path / "talk.mp4"), workspace).videos
     (found,) = cast(workspace, video, Part("a", 0, 5), Part("a", 7, 9))
     return found
@@ -34,15 +33,16 @@ def hub_file(path, **changes):
 
 def test_the_hubs_resnet18_stores_gaze_features_and_a_run(workspace, person, tmp_path, monkeypatch):
     monkeypatch.setattr(hub, "from_hub", lambda *_: hub_file(tmp_path / "model.safetensors"))
-    assert gaze_network.load(workspace, person) is None
+    assert network_gaze.load(workspace, person, "gaze") is None
 
     assert not run_gaze_network(workspace).failures
 
-    found = gaze_network.load(workspace, person)
-    assert found.features.shape == (7, 512)
-    assert found.gaze == pytest.approx(derived.load_track(workspace, person).gaze, abs=0.06)
+    network, features = network_gaze.load(workspace, person, "features")
+    gaze = network_gaze.load(workspace, person, "gaze")[1]
+    assert features.shape == (7, 512)
+    assert gaze == pytest.approx(derived.load_track(workspace, person).gaze, abs=0.06)
     (run,) = runs.named(workspace, "xgaze")
-    assert run.settings["network"] == found.network
+    assert run.settings["network"] == network
 
 
 @pytest.mark.parametrize("prefix", ["gaze_network.", "gaze_network.module."])
@@ -53,9 +53,10 @@ def test_the_papers_resnet50_file_loads(workspace, person, tmp_path, prefix):
 
     run_gaze_network(workspace, checkpoint=tmp_path / "epoch_24_ckpt.pth.tar")
 
-    found = gaze_network.load(workspace, person)
-    assert (found.features.shape, found.network[:8]) == ((7, 2048), "resnet50")
-    assert found.gaze[:, 1] == pytest.approx(-np.sin(0.5), abs=0.06)
+    network, features = network_gaze.load(workspace, person, "features")
+    gaze = network_gaze.load(workspace, person, "gaze")[1]
+    assert (features.shape, network[:8]) == ((7, 2048), "resnet50")
+    assert gaze[:, 1] == pytest.approx(-np.sin(0.5), abs=0.06)
 
 
 @pytest.mark.parametrize(
@@ -70,7 +71,7 @@ def test_it_never_runs_on_weights_that_are_not_the_files(
 ):
     with pytest.raises(EcsError, match=cause):
         run_gaze_network(workspace, checkpoint=hub_file(tmp_path / "x.safetensors", **changes))
-    assert (gaze_network.load(workspace, person), runs.names(workspace)) == (None, [])
+    assert (network_gaze.load(workspace, person, "gaze"), runs.names(workspace)) == (None, [])
 
 
 def test_a_stopped_run_goes_on_from_its_finished_parts(workspace, person, tmp_path):
@@ -82,6 +83,6 @@ def test_a_stopped_run_goes_on_from_its_finished_parts(workspace, person, tmp_pa
 
     with pytest.raises(CancelledError):
         run_gaze_network(workspace, checkpoint=checkpoint, progress=stop_halfway)
-    assert gaze_network.load(workspace, person) is None
+    assert network_gaze.load(workspace, person, "gaze") is None
     run_gaze_network(workspace, checkpoint=checkpoint, progress=lambda s, _: shares.append(s))
     assert shares == pytest.approx([0, 5 / 7, 1])

@@ -9,8 +9,8 @@ import torch
 from ecs_core.errors import EcsError
 from ecs_core.labels import Labels
 from ecs_core.models import card as cards
-from ecs_core.models import mstcn
 from ecs_core.models.features import COLUMNS
+from ecs_core.models.mstcn.network import MSTCN
 from ecs_core.workflows import models
 from ecs_core.workspace import Workspace, runs
 from tests.support.workspaces import add_person
@@ -86,7 +86,7 @@ def test_a_checkpoint_with_code_is_refused_and_not_run(workspace, tmp_path):
 
 
 def test_a_foreign_checkpoint_must_be_a_whole_mstcn(workspace, tmp_path):
-    state, file = mstcn.MSTCN(2048).state_dict(), tmp_path / "theirs.model"
+    state, file = MSTCN(2048).state_dict(), tmp_path / "theirs.model"
     torch.save(state, file)
     card = models.import_model(workspace, file)
     assert (card.name, card.seen, card.features) == (

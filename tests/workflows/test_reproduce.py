@@ -4,7 +4,7 @@ import pytest
 from ecs_core.errors import EcsError
 from ecs_core.labels import CONTACT, Interval, Labels, Span
 from ecs_core.workflows.reproduce import reproduce
-from ecs_core.workflows.training import model_inputs, references
+from ecs_core.workflows.training import inputs, references
 from ecs_core.workspace import codings, persons
 from tests.support.learning import TINY_MSTCN
 
@@ -12,7 +12,7 @@ from tests.support.learning import TINY_MSTCN
 @pytest.fixture
 def published(analysed, tmp_path):
     """Files in the authors' layout: a tracklet on the face, one beside it, and one unlisted."""
-    track = model_inputs.subject(analysed, persons.every(analysed)[0]).track
+    track = inputs.subject(analysed, persons.every(analysed)[0]).track
     folder = tmp_path / "authors"
     (inside := folder / "tracklets" / "id1" / "sample").mkdir(parents=True)
     boxes = track.box_px / np.tile(track.size_px, 2)

@@ -1,5 +1,4 @@
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,25 +7,25 @@ from PIL import Image
 
 from ecs_core.errors import CancelledError, EcsError
 from ecs_core.labels import CONTACT, NOT_VISIBLE, UNCERTAIN, Interval, Labels, Span, State, Target
-from ecs_core.models.fsfnet import FSFNet
-from ecs_core.models.insight import Insight
+from ecs_core.models.fsfnet.insight import Insight
+from ecs_core.models.fsfnet.network import FSFNet
 from ecs_core.workflows import models
 from ecs_core.workflows.predict import predict
 from ecs_core.workflows.train import train
-from ecs_core.workflows.training import model_inputs
+from ecs_core.workflows.training import inputs, teaching
 from ecs_core.workspace import codings, derived, persons, runs, videos
 from tests.support.learning import TINY_MSTCN, stop_after, tiny_fsfnet
 
 
 @pytest.fixture
 def who(analysed):
-    return model_inputs.subject(analysed, persons.every(analysed)[0])
+    return inputs.subject(analysed, persons.every(analysed)[0])
 
 
 def classes(workspace, who, teacher, count=2):
-    stretches = model_inputs.inputs(workspace, who, "landmarks", 25).stretches
-    coded = model_inputs.human_labels(workspace, who.person)
-    (example,) = model_inputs.examples(who, stretches, teacher, coded, count)
+    stretches = inputs.read(workspace, who, "landmarks", 25).stretches
+    coded = teaching.human_labels(workspace, who.person)
+    (example,) = teaching.examples(who, stretches, teacher, coded, count)
     return example
 
 
@@ -59,7 +58,7 @@ def test_predictions_become_a_run_that_says_what_the_model_saw(analysed, who):
     (run,) = predict(analysed, "mine").runs
     assert (run.name, run.settings["seen_in_training"]) == ("mine", "video")
     assert predict(analysed, "mine").runs == [run]
-    taught = model_inputs.teacher_labels(analysed, who, "default")
+    taught = teaching.teacher_labels(analysed, who, "default")
     agree = who.frames.states(runs.labels(analysed, run.id)) == who.frames.states(taught)
     assert agree.mean() > 0.9
 
@@ -97,10 +96,10 @@ def test_a_model_resamples_to_its_own_frame_rate(analysed, who):
 def test_a_model_refuses_features_it_was_not_trained_on(analysed, who, monkeypatch):
     with pytest.raises(EcsError, match="the gaze network's features are needed"):
         train(analysed, "svm", "mine", features="network", teacher="default")
-    found = SimpleNamespace(network="one", features=who.track.gaze.astype(np.float16))
-    monkeypatch.setattr("ecs_core.workflows.gaze_network.load", lambda *_: found)
+    found = ["one", who.track.gaze.astype(np.float16)]
+    monkeypatch.setattr("ecs_core.workspace.network_gaze.load", lambda *_: found)
     train(analysed, "svm", "mine", features="network", teacher="default")
-    found.network = "another"
+    found[0] = "another"
     (failure,) = predict(analysed, "mine").failures
     assert "from another, and mine was trained on one" in str(failure)
 
@@ -112,9 +111,9 @@ def test_a_cancelled_training_resumes_on_its_own_labels_to_the_same_model(analys
     codings.start(analysed, who.person.id, "ann", Labels(reviewed=(Span(0, 3000),)), origin="")
     with pytest.raises(EcsError, match="unfinished training with other settings"):
         train(analysed, "mstcn", "parts", **TINY_MSTCN, seed=1)
-    (asked,) = models.unfinished(analysed)
+    (asked,) = models.unfinished_requests(analysed)
     assert train(analysed, **asked).checksum == whole.checksum
-    assert models.unfinished(analysed) == []
+    assert models.unfinished_requests(analysed) == []
     with pytest.raises(EcsError, match="a model of this name exists"):
         train(analysed, **asked)
 

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from ecs_core.labels import colours
 from ecs_core.models.card import Point
-from ecs_core.models.insight import Insight
+from ecs_core.models.fsfnet.insight import Insight
 from ecs_core.tracks import Ints
 
 _MARGIN = {"l": 0, "r": 0, "t": 30, "b": 0}

@@ -7,9 +7,9 @@ from tempfile import TemporaryDirectory
 import streamlit as st
 
 from ecs_core.errors import EcsError, explain
-from ecs_core.models import scoring
 from ecs_core.models.card import Card, Point
-from ecs_core.models.insight import Insight
+from ecs_core.models.fsfnet.insight import Insight
+from ecs_core.models.learning import scoring
 from ecs_core.models.settings import TITLES, FsfnetSettings
 from ecs_core.web.job_panel import job_panel
 from ecs_core.web.models import figures

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from ecs_core.errors import EcsError, explain
-from ecs_core.models import curves
+from ecs_core.models.learning import unfinished
 from ecs_core.models.settings import TITLES, resolve
 from ecs_core.web.job_panel import job_panel
 from ecs_core.web.models.model_panel import show_curves
@@ -42,7 +42,7 @@ def training_form(workspace: Workspace, taken: set[str]) -> None:
             required=True,
             help="The papers' settings are made for a GPU and many hours of video.",
         )
-        used = taken | {request["name"] for request in models.unfinished(workspace)}
+        used = taken | {request["name"] for request in models.unfinished_requests(workspace)}
         used |= {j.params["name"] for j in jobs.latest(workspace, "train") if j.active}
         free = next(name for n in count(1) if (name := f"{kind}-{n}") not in used)
         name = st.text_input("Name", free, max_chars=80, width=220).strip()
@@ -71,7 +71,7 @@ def trainings(workspace: Workspace) -> None:
     for job in shown:
         if job.active:
             _live_curves(workspace, job.params["name"])
-    for asked in models.unfinished(workspace):
+    for asked in models.unfinished_requests(workspace):
         if (name := asked["name"]) not in {job.params["name"] for job in shown}:
             with st.container(border=True, horizontal=True, vertical_alignment="center"):
                 st.markdown(f"The training of **{plain(name)}** is unfinished.", width="stretch")
@@ -85,7 +85,7 @@ def trainings(workspace: Workspace) -> None:
 
 @st.fragment(run_every=2)
 def _live_curves(workspace: Workspace, name: str) -> None:
-    show_curves(curves.read(models.training_folder(workspace, name)), f"live_{name}")
+    show_curves(unfinished.read_curve(models.training_folder(workspace, name)), f"live_{name}")
 
 
 def _start(workspace: Workspace, asked: dict[str, Any], *, overwrite: bool) -> None:

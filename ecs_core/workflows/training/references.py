@@ -18,8 +18,8 @@ from ecs_core.metrics.paper import PAPER_FPS, paper_contact
 from ecs_core.targets import paper
 from ecs_core.tracks import Floats, Ints
 from ecs_core.workflows import sources
-from ecs_core.workflows.training import model_inputs
-from ecs_core.workflows.training.model_inputs import Subject
+from ecs_core.workflows.training import inputs
+from ecs_core.workflows.training.inputs import Subject
 from ecs_core.workspace import Workspace, codings, persons, videos
 from ecs_core.workspace.videos import Video
 
@@ -54,7 +54,7 @@ def of_coder(workspace: Workspace, coder: str | None) -> References:
     for source in sources.choose_all(workspace, coder=coder).values():
         if not source.reviewed_ms:
             continue
-        who = model_inputs.subject(workspace, persons.get(workspace, source.person_id))
+        who = inputs.subject(workspace, persons.get(workspace, source.person_id))
         if who is None:
             continue
         states = sources.reviewed_states(who.frames, sources.labels(workspace, source))
@@ -106,7 +106,7 @@ def _published(
 ) -> list[Reference]:
     frames = videos.frame_table(workspace, video.id)
     everyone = persons.of_video(workspace, video.id, with_ignored=True)
-    subjects = [who for p in everyone if (who := model_inputs.subject(workspace, p))]
+    subjects = [who for p in everyone if (who := inputs.subject(workspace, p))]
     labels = formats.read_labels(annotations, contact_wins=True)[0].labels
     spans = [i.span for i in labels.intervals if i.value in labels.contact_values]
     tracklets, votes = [], Counter[int]()

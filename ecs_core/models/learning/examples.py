@@ -38,6 +38,11 @@ class Example:
     """The face video or the image."""
     held_out: bool = False
 
+    @property
+    def coded(self) -> bool:
+        """Whether any frame that carries a loss has a human's class."""
+        return bool((self.reviewed & (self.classes >= 0)).any())
+
 
 def excerpts(examples: Sequence[Example], frames: int, longest: int) -> list[Example]:
     """About `frames` frames, as evenly spread pieces; all the examples if they have no more."""

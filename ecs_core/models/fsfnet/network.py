@@ -9,8 +9,8 @@ from timm.layers.mlp import Mlp
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ecs_core.models import backbones
-from ecs_core.models.faces import VIEWS, Images
+from ecs_core.models.fsfnet import backbones
+from ecs_core.models.fsfnet.faces import VIEWS, Images
 from ecs_core.models.settings import FsfnetSettings
 from ecs_core.perception.device import send
 

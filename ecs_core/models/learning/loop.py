@@ -14,8 +14,8 @@ from torch import Tensor
 
 from ecs_core.errors import CancelledError, EcsError
 from ecs_core.files import atomic
-from ecs_core.models import curves
 from ecs_core.models.card import Point
+from ecs_core.models.learning import unfinished
 from ecs_core.perception.device import mixed_precision, shrinking
 from ecs_core.progress import Progress
 
@@ -27,7 +27,7 @@ class Journal:
     """Where a training stands, kept in a folder: at worst `SAVE_EVERY_S` of work is lost."""
 
     def __init__(self, folder: Path) -> None:
-        self._path = folder / "checkpoint.pt"
+        self._path = folder / unfinished.CHECKPOINT
         self._saved_at = time.monotonic()
         self.state: dict[str, Any] = {"round": 1, "step": 0, "loss": 0.0, "curve": [], "parts": {}}
         if self._path.exists():
@@ -43,7 +43,7 @@ class Journal:
 
     def note(self, point: Point) -> None:
         self.state["curve"].append(tuple(point))
-        curves.write(self._path.parent, self.curve)
+        unfinished.write_curve(self._path.parent, self.curve)
 
     def save(self, **changes: Any) -> None:
         self.state |= changes

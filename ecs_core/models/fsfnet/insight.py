@@ -1,6 +1,5 @@
 """A look inside a trained FSFNet. It shows faces, so it stays in the workspace."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,23 +34,3 @@ class Insight:
     def load(cls, path: Path) -> "Insight":
         with np.load(path) as file:
             return cls(**file)
-
-
-def embed(features: Floats, seed: int) -> Floats:
-    """(n, 2) by t-SNE."""
-    from sklearn.manifold import TSNE
-
-    if len(features) < 2:
-        return np.zeros((len(features), 2))
-    perplexity = min(30, (len(features) - 1) / 3)
-    return TSNE(perplexity=perplexity, max_iter=500, random_state=seed).fit_transform(features)
-
-
-def survival(kept: Sequence[Ints], faces: int, rows: int, columns: int) -> Ints:
-    """`Insight.survived` from each block's indices into the tokens that the one before kept."""
-    counts = np.zeros((faces, rows * columns), np.uint8)
-    alive = np.tile(np.arange(rows * columns), (faces, 1))
-    for number, indices in enumerate(kept, 1):
-        alive = np.take_along_axis(alive, indices, axis=1)
-        np.put_along_axis(counts, alive, number, axis=1)
-    return counts.reshape(faces, rows, columns)

@@ -9,13 +9,13 @@ from ecs_core.errors import EcsError
 from ecs_core.labels import CONTACT, Labels, Target
 from ecs_core.models import loading
 from ecs_core.models.card import Card, Weights
-from ecs_core.models.examples import NO_LOSS, Example
+from ecs_core.models.learning.examples import NO_LOSS, Example
 from ecs_core.models.settings import FACES, FOUR_CLASSES, FsfnetSettings, SvmSettings
 from ecs_core.progress import Progress
 from ecs_core.targets.discovery import Discovery, assemble
 from ecs_core.tracks import Floats
-from ecs_core.workflows.training import model_inputs
-from ecs_core.workflows.training.model_inputs import Stretch, Subject
+from ecs_core.workflows.training import inputs, teaching
+from ecs_core.workflows.training.inputs import Stretch, Subject
 from ecs_core.workspace import Workspace
 
 SMOOTHING_MS = 100
@@ -47,7 +47,7 @@ class Labeller:
 
     def _from_features(self, who: Subject) -> Floats:
         card, settings = self._card, self._settings
-        name, stretches = model_inputs.inputs(self._workspace, who, card.features, card.fps)
+        name, stretches = inputs.read(self._workspace, who, card.features, card.fps)
         width = stretches[0].features.shape[1]
         if card.features not in (name, loading.any_network(width)):
             raise EcsError(
@@ -59,8 +59,8 @@ class Labeller:
         if isinstance(settings, SvmSettings) and settings.per_video:
             from ecs_core.models import svm
 
-            teacher = model_inputs.teacher_labels(self._workspace, who, settings.teacher)
-            own = list(model_inputs.examples(who, stretches, teacher, Labels()))
+            teacher = teaching.teacher_labels(self._workspace, who, settings.teacher)
+            own = list(teaching.examples(who, stretches, teacher, Labels()))
             if not any((example.classes >= 0).any() for example in own):
                 raise EcsError(
                     who.video.name,
@@ -71,10 +71,10 @@ class Labeller:
             found = [svm.predict(weights, tracklet) for tracklet in tracklets]
         else:
             found = self._model(tracklets)
-        return model_inputs.per_row(who, stretches, found, card.fps)
+        return inputs.per_row(who, stretches, found, card.fps)
 
     def _from_faces(self, who: Subject, progress: Progress) -> Floats:
-        stretches = model_inputs.inputs(self._workspace, who, FACES, None).stretches
+        stretches = inputs.read(self._workspace, who, FACES, None).stretches
         found = self._model([_unlabelled(who, stretch) for stretch in stretches], progress)
         deviation = SMOOTHING_MS / who.frames.step_ms
         known = [np.nan_to_num(probabilities) for probabilities in found]

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from ecs_core.errors import EcsError
-from ecs_core.models.examples import Example
+from ecs_core.models.learning.examples import Example
 from ecs_core.tracks import Floats, Ints, Track
 
 Images = NDArray[np.uint8]
@@ -65,13 +65,15 @@ class Reader:
         """The faces of (n, 2) pairs of an example's index and a row."""
         images = np.empty((len(picks), self._view.height, self._view.width, 3), np.uint8)
         wanted = defaultdict(list)
-        for slot, (index, row) in sorted(enumerate(picks.tolist()), key=lambda pick: pick[1]):
+        for slot, (index, row) in enumerate(picks.tolist()):
             wanted[self._examples[index].path].append((slot, self._examples[index].features[row]))
         for path, found in wanted.items():
             slots, where = map(np.array, zip(*found, strict=True))
-            images[slots] = (
-                self._still(path) if np.isnan(where[0, 0]) else self._moving(path, where)
-            )
+            if np.isnan(where[0, 0]):
+                images[slots] = self._still(path)
+            else:
+                in_time = np.argsort(where[:, 0])
+                images[slots[in_time]] = self._moving(path, where[in_time])
         return images
 
     def _still(self, path: str) -> Images:
@@ -110,13 +112,6 @@ class Reader:
         return cv2.warpAffine(
             frame, back, self._view[:2], flags=flags, borderMode=cv2.BORDER_REPLICATE
         )
-
-
-def labelled(examples: Sequence[Example], indices: Iterable[int]) -> Ints:
-    """(n, 2) picks of the frames that carry a loss, in these examples."""
-    rows = {i: np.flatnonzero(examples[i].classes >= 0) for i in indices}
-    picks = [np.column_stack([np.full(len(found), i), found]) for i, found in rows.items()]
-    return np.concatenate([np.zeros((0, 2), int), *picks])
 
 
 def ahead(load: Callable[[A], B], requests: Iterable[A], device_type: str) -> Iterator[B]:

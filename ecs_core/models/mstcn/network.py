@@ -13,8 +13,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ecs_core.perception.device import send, shrinking
-from ecs_core.progress import Progress, silent
+from ecs_core.perception.device import send
 from ecs_core.tracks import Floats
 
 CHANNELS = 64
@@ -23,8 +22,6 @@ REFINEMENT_DILATIONS = [2**layer for layer in range(10)]
 REFINEMENTS = 4
 REACH = sum(map(max, DUAL_DILATIONS)) + REFINEMENTS * sum(REFINEMENT_DILATIONS)
 """How many frames on either side can change a frame's logits."""
-SMOOTHING = 0.15
-_CHUNK_FRAMES = 65_536
 _BLOCK_FRAMES = 4096
 
 
@@ -137,6 +134,10 @@ class MSTCN(nn.Module):
         self.PG = _Prediction(features)
         self.Rs = nn.ModuleList(_Refinement() for _ in range(REFINEMENTS))
 
+    @property
+    def device(self) -> torch.device:
+        return self.PG.conv_out.weight.device
+
     def forward(self, tracklets: Sequence[Floats]) -> Tensor:
         """(stages, time, tracklets, 2) logits for (frames, features) arrays of any lengths.
 
@@ -144,9 +145,9 @@ class MSTCN(nn.Module):
         """
         padded = nn.utils.rnn.pad_sequence([self._embed(features) for features in tracklets])
         time, batch, _ = padded.shape
-        real = None
-        if min(map(len, tracklets)) < time:
-            real = inside([len(t) for t in tracklets], padded.device).view(-1, 1).to(padded.dtype)
+        real, lengths = None, [len(features) for features in tracklets]
+        if min(lengths) < time:
+            real = (torch.arange(time)[:, None] < torch.tensor(lengths)).view(-1, 1).to(padded)
         stages = [self.PG(padded.view(-1, CHANNELS), batch, real)]
         for refinement in self.Rs:
             stages.append(refinement(stages[-1], batch, real))
@@ -157,78 +158,10 @@ class MSTCN(nn.Module):
         conv = self.PG.conv_1x1_in
         blocks = np.split(features, range(_BLOCK_FRAMES, len(features), _BLOCK_FRAMES))
         tensors = (torch.from_numpy(np.array(block, np.float32)) for block in blocks)
-        device = conv.weight.device
-        return torch.cat([_pointwise(conv, send(t, device)) for t in tensors])
+        return torch.cat([_pointwise(conv, send(t, self.device)) for t in tensors])
 
     def silence_taps(self, from_dilation: int) -> None:
         """Start far taps at zero, so that those that training never reaches add no noise."""
         for conv in self.modules():
             if isinstance(conv, nn.Conv1d) and conv.dilation[0] >= max(from_dilation, 2):
                 conv.weight.data[:, :, ::2] = 0
-
-
-def inside(lengths: Sequence[int], device: torch.device) -> Tensor:
-    """(time, tracklets) whether a place in a padded batch holds a frame."""
-    return (torch.arange(max(lengths))[:, None] < torch.tensor(lengths)).to(device)
-
-
-def loss(logits: Tensor, classes: Tensor, class_weights: Tensor) -> Tensor:
-    """The sum over stages and tracklets of cross-entropy and the truncated smoothing term.
-
-    `classes` is (time, tracklets), negative for frames that carry no loss. Each tracklet's terms
-    are means over its frames that do.
-    """
-    known = classes >= 0
-    safe = classes.clamp(min=0)
-    log_p = logits.log_softmax(3)
-    right = torch.where(safe == 1, log_p[..., 1], log_p[..., 0])
-    entropy = -(right * class_weights[safe] * known).sum(1) / known.sum(0).clamp(min=1)
-    pairs = known[1:] & known[:-1]
-    jumps = (log_p[:, 1:] - log_p[:, :-1].detach()).square().clamp(max=16).mean(3)
-    roughness = (jumps * pairs).sum(1) / pairs.sum(0).clamp(min=1)
-    return (entropy + SMOOTHING * roughness).sum()
-
-
-def batches(lengths: Sequence[int], frames: int) -> list[list[int]]:
-    """Group indices by similar length so that each padded batch has at most `frames` frames."""
-    groups: list[list[int]] = []
-    for index in np.argsort(lengths, kind="stable")[::-1].tolist():
-        if groups and (len(groups[-1]) + 1) * lengths[groups[-1][0]] <= frames:
-            groups[-1].append(index)
-        else:
-            groups.append([index])
-    return groups
-
-
-def batch_frames(device: torch.device) -> int:
-    """A CPU is fastest on what fits its cache; a GPU needs enough work for each launch."""
-    return 2048 if device.type == "cpu" else 32_768
-
-
-@torch.inference_mode()
-def predict(
-    network: MSTCN,
-    tracklets: Sequence[Floats],
-    progress: Progress = silent,
-    chunk: int = _CHUNK_FRAMES,
-) -> list[Floats]:
-    """Each frame's probability of contact.
-
-    Long tracklets go in chunks that overlap by the network's reach, which changes no result.
-    """
-    frames = batch_frames(network.PG.conv_out.weight.device)
-
-    def run(chunk: int) -> list[Floats]:
-        contact: list[Floats] = [np.empty(len(t), np.float32) for t in tracklets]
-        places = [(i, at) for i, t in enumerate(tracklets) for at in range(0, len(t), chunk)]
-        pieces = [tracklets[i][max(at - REACH, 0) : at + chunk + REACH] for i, at in places]
-        groups = batches([len(piece) for piece in pieces], min(frames, chunk))
-        for done, group in enumerate(groups):
-            progress(done / len(groups), "labelling")
-            last = network([pieces[p] for p in group])[-1].softmax(2)[..., 1].cpu().numpy()
-            for column, (i, at) in zip(last.T, (places[p] for p in group), strict=True):
-                wanted = contact[i][at : at + chunk]
-                wanted[:] = column[min(at, REACH) :][: len(wanted)]
-        return contact
-
-    return shrinking(run, chunk)[0]

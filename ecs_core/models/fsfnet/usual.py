@@ -10,9 +10,10 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
-from ecs_core.models import faces
-from ecs_core.models.examples import Example, spread
-from ecs_core.models.fsfnet import FSFNet, tensor
+from ecs_core.models.fsfnet import faces
+from ecs_core.models.fsfnet.network import FSFNet, tensor
+from ecs_core.models.fsfnet.picks import labelled
+from ecs_core.models.learning.examples import Example, spread
 
 _FACES = 48
 
@@ -31,7 +32,7 @@ class UsualLooks:
     def of(self, person: int) -> Tensor:
         """(2, 2, positions, channels): `measure` of their faces as they are, then mirrored."""
         if person not in self._known:
-            picks = spread(faces.labelled(self._examples, self._theirs[person]), _FACES)
+            picks = spread(labelled(self._examples, self._theirs[person]), _FACES)
             images = tensor(self._reader.read(picks), self._network.positions.device)
             with torch.no_grad():
                 sides = [measure(self._network.tokens(side)) for side in (images, images.flip(3))]

@@ -6,11 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ecs_core.errors import EcsError
-from ecs_core.formats import table
 from ecs_core.formats.document import at
-from ecs_core.formats.reader import load
-from ecs_core.models.examples import Example
-from ecs_core.models.faces import STILL
+from ecs_core.formats.reader import read_rows
+from ecs_core.models.fsfnet.faces import STILL
+from ecs_core.models.learning.examples import Example
 from ecs_core.models.settings import FOUR_CLASSES
 
 MIN_IMAGES = 10
@@ -56,7 +55,7 @@ def read(path: Path) -> list[Example]:
 def _rows(path: Path) -> list[_Row]:
     found: list[_Row] = []
     named: tuple[int | None, int | None] = None, None
-    for row in table.split(path, load(path))[0]:
+    for row in read_rows(path):
         column = next((i for i, c in enumerate(row.cells) if c.lower().endswith(_SUFFIXES)), None)
         if column is None and not found:
             named = row.find("class", "label"), row.find("video")

@@ -8,7 +8,7 @@ import numpy as np
 
 from ecs_core import metrics
 from ecs_core.labels import State
-from ecs_core.models.examples import NO_LOSS, Example
+from ecs_core.models.learning.examples import NO_LOSS, Example
 from ecs_core.tracks import Ints
 
 Seen = Literal["no", "video", "labels"]
@@ -48,18 +48,14 @@ def judged(examples: Sequence[Example]) -> list[Example]:
 
 def counted(examples: Sequence[Example]) -> list[Example]:
     """With a class only on the frames that a score counts: the reviewed ones, if there are any."""
-    if not _reviewed(examples):
+    if not any(example.coded for example in examples):
         return list(examples)
     return [replace(e, classes=np.where(e.reviewed, e.classes, NO_LOSS)) for e in examples]
 
 
-def _reviewed(examples: Sequence[Example]) -> bool:
-    return any((example.reviewed & (example.classes >= 0)).any() for example in examples)
-
-
 def score(who: str, examples: Sequence[Example], classes: Sequence[Ints]) -> Score:
     """Score predicted classes against the reviewed frames, or failing those the teacher's."""
-    human = _reviewed(examples)
+    human = any(example.coded for example in examples)
     pairs, videos = [], set()
     for example, predicted in zip(counted(examples), classes, strict=True):
         if (known := example.classes >= 0).any():

@@ -7,11 +7,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ecs_core.models import backbones, faces
-from ecs_core.models.examples import Example
-from ecs_core.models.fsfnet import FSFNet, Output, tensor
+from ecs_core.models.fsfnet import backbones, faces
+from ecs_core.models.fsfnet.network import FSFNet, Output, tensor
+from ecs_core.models.fsfnet.picks import end_to_end, labelled, persons_at
+from ecs_core.models.fsfnet.usual import UsualLooks, departure
+from ecs_core.models.learning.examples import Example
 from ecs_core.models.settings import FsfnetSettings
-from ecs_core.models.usual import UsualLooks, departure
 from ecs_core.perception.device import mixed_precision, shrinking
 from ecs_core.progress import Progress, silent
 from ecs_core.tracks import Floats, Ints
@@ -53,7 +54,7 @@ class Predictor:
 
     def outputs(self, examples: Sequence[Example], picks: Ints) -> Iterator[Output]:
         """In the order of `picks`, a part at a time."""
-        people = np.array([example.person for example in examples])[picks[:, 0]]
+        people = persons_at(examples, picks)
         parts = [
             theirs[at : at + faces.READ_AT_ONCE]
             for theirs in np.split(picks, np.flatnonzero(np.diff(people)) + 1)
@@ -69,10 +70,10 @@ class Predictor:
         self, examples: Sequence[Example], progress: Progress = silent
     ) -> list[Floats]:
         """(n, classes) for each example; NaN for the frames that carry no loss."""
-        picks = faces.labelled(examples, range(len(examples)))
+        picks = labelled(examples)
         edges = np.cumsum([0, *(len(example.classes) for example in examples)])
         found = np.full((edges[-1], self._settings.classes), np.nan, np.float32)
-        rows, done = edges[picks[:, 0]] + picks[:, 1], 0
+        rows, done = end_to_end(examples, picks), 0
         for output in self.outputs(examples, picks):
             found[rows[done : done + len(output.logits)]] = output.logits.softmax(1).numpy()
             done += len(output.logits)

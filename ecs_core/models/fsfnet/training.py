@@ -9,26 +9,26 @@ import torch
 from timm.utils.model_ema import ModelEmaV3
 from torch import Tensor
 from torch.nn import functional
-from torchvision.transforms import v2
 
-from ecs_core.models import backbones, faces, insight, loop, sam, scoring
 from ecs_core.models.card import Trained
 from ecs_core.models.checkpoints import weights_of
-from ecs_core.models.examples import Example, excerpts, spread
-from ecs_core.models.face_prediction import Predictor
-from ecs_core.models.fsfnet import TOKEN_PX, FSFNet, tensor
+from ecs_core.models.fsfnet import backbones, faces, insight, sam
+from ecs_core.models.fsfnet.augmentation import distort, mirror
+from ecs_core.models.fsfnet.inspection import look_inside
+from ecs_core.models.fsfnet.network import FSFNet, tensor
+from ecs_core.models.fsfnet.picks import classes_at, labelled, persons_at
+from ecs_core.models.fsfnet.prediction import Predictor
+from ecs_core.models.fsfnet.usual import UsualLooks, departure
+from ecs_core.models.learning import loop, scoring
+from ecs_core.models.learning.examples import Example, excerpts, spread
 from ecs_core.models.settings import FsfnetSettings
-from ecs_core.models.usual import UsualLooks, departure
 from ecs_core.progress import Progress, portion, silent
 from ecs_core.tracks import Floats, Ints
 
 Batch = tuple[faces.Images, Ints, Ints]
 """The faces, their classes and their persons."""
 EMA_DECAY = 0.999
-_MIRRORED_CLASS = {2: (0, 1), 4: (0, 3, 2, 1)}
-_SAME_AUGMENTATION = 4
-"""This many faces share one draw, which keeps a GPU from waiting on tiny operations."""
-_CHECK_FACES, _SCORED_FACES, _INSIGHT_FACES = 96, 1500, 300
+_CHECK_FACES, _SCORED_FACES = 96, 1500
 
 
 def train(
@@ -59,27 +59,8 @@ def train(
     classes = [probabilities.argmax(axis=1) for probabilities in found]
     scores = [*scoring.baselines(scored), scoring.score("model", scored, classes)]
     progress(0.95, "Mapping the features")
-    seen = _look_inside(predictor, scored, classes, settings)
+    seen = look_inside(predictor, scored, classes, settings)
     return Trained(weights_of(average.module), scores, journal.curve), seen
-
-
-def mirror(images: Tensor, classes: Tensor, class_count: int) -> tuple[Tensor, Tensor, list[bool]]:
-    """Mirror half of (n, 3, height, width), swapping left and right; also say which."""
-    drawn = torch.rand(len(classes)) < 0.5
-    flip = drawn.to(images.device)
-    images = torch.where(flip[:, None, None, None], images.flip(3), images)
-    swap = torch.tensor(_MIRRORED_CLASS[class_count], device=classes.device)
-    return images, torch.where(flip, swap[classes], classes), drawn.tolist()
-
-
-def _distort(images: Tensor) -> Tensor:
-    change = v2.Compose(
-        [
-            v2.RandAugment(magnitude=5, interpolation=v2.InterpolationMode.BILINEAR),
-            v2.RandomErasing(p=0.25, scale=(0.02, 0.1)),
-        ]
-    )
-    return torch.cat([change(group) for group in images.split(_SAME_AUGMENTATION)])
 
 
 def _course(
@@ -94,13 +75,13 @@ def _course(
     learnt = [parameter for parameter in network.parameters() if parameter.requires_grad]
     optimizer = torch.optim.Adam(learnt, settings.learning_rate, fused=True)
     gradients = loop.Gradients(optimizer, device)
-    picks = faces.labelled(examples, (i for i, e in enumerate(examples) if not e.held_out))
-    classes = _classes(examples, picks)
-    people = np.array([example.person for example in examples])[picks[:, 0]]
+    picks = labelled(examples, (i for i, e in enumerate(examples) if not e.held_out))
+    classes = classes_at(examples, picks)
+    people = persons_at(examples, picks)
     odds = _odds(classes, people)
     steps = settings.epoch_steps or -(-len(picks) // settings.batch)
     sample = spread(
-        faces.labelled(examples, (i for i, e in enumerate(examples) if e.held_out)), _CHECK_FACES
+        labelled(examples, (i for i, e in enumerate(examples) if e.held_out)), _CHECK_FACES
     )
 
     def load(group: list[Ints]) -> list[Batch]:
@@ -124,7 +105,7 @@ def _course(
             sides = zip(batch[2].tolist(), flipped, strict=True)
             usual = torch.stack([looks.of(person)[int(side)] for person, side in sides])
         else:
-            images = _distort(images)
+            images = distort(images)
         frozen: dict[tuple[int, int], Tensor] = {}
 
         def summed_loss(rows: slice) -> Tensor:
@@ -147,7 +128,7 @@ def _course(
             return None
         outputs = Predictor(average.module, settings, looks).outputs(examples, sample)
         guesses = torch.cat([output.logits.argmax(1) for output in outputs]).numpy()
-        return 100 * float(np.mean(guesses == _classes(examples, sample)))
+        return 100 * float(np.mean(guesses == classes_at(examples, sample)))
 
     parts = {
         "network": network,
@@ -164,44 +145,3 @@ def _odds(classes: Ints, people: Ints) -> Floats:
     odds = sizes[group] ** -0.5
     odds /= np.bincount(classes, odds)[classes]
     return odds / odds.sum()
-
-
-def _look_inside(
-    predictor: Predictor,
-    examples: Sequence[Example],
-    predicted: Sequence[Ints],
-    settings: FsfnetSettings,
-) -> insight.Insight:
-    picks = faces.labelled(examples, range(len(examples)))
-    truth = _classes(examples, picks)
-    confusion = np.zeros((settings.classes, settings.classes), int)
-    np.add.at(
-        confusion,
-        (
-            truth,
-            np.concatenate([p[e.classes >= 0] for p, e in zip(predicted, examples, strict=True)]),
-        ),
-        1,
-    )
-    present, share = np.unique(truth), _INSIGHT_FACES // settings.classes
-    chosen = np.sort(np.concatenate([spread(np.flatnonzero(truth == c), share) for c in present]))
-    outputs = list(predictor.outputs(examples, picks[chosen]))
-    shown = np.concatenate([spread(np.flatnonzero(truth[chosen] == c), 2) for c in present])
-    images = faces.Reader(examples, settings.view).read(picks[chosen[shown]])
-    kept = [
-        torch.cat(block)[shown].numpy() for block in zip(*(o.kept for o in outputs), strict=True)
-    ]
-    return insight.Insight(
-        confusion,
-        insight.embed(torch.cat([output.features for output in outputs]).numpy(), settings.seed),
-        truth[chosen],
-        images,
-        truth[chosen[shown]],
-        insight.survival(kept, len(shown), *(side // TOKEN_PX for side in images.shape[1:3])),
-    )
-
-
-def _classes(examples: Sequence[Example], picks: Ints) -> Ints:
-    edges = np.cumsum([0, *(len(example.classes) for example in examples)])
-    every = np.concatenate([example.classes for example in examples])
-    return every[edges[picks[:, 0]] + picks[:, 1]].astype(np.int64)

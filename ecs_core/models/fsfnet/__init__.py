@@ -1,0 +1,1 @@
+"""FSFNet, which reads one face image at a time."""

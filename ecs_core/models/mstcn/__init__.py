@@ -1,0 +1,1 @@
+"""MS-TCN++, which reads gaze over time."""
