@@ -3,7 +3,6 @@
 It scores the clips that have reference labels, and then simulated conversations.
 """
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,7 +10,9 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks import footage
 from benchmarks.simulator import simulate
+from benchmarks.timing import header, row
 from ecs_core import formats, metrics
 from ecs_core.labels import FrameTable, State
 from ecs_core.targets import default, paper
@@ -27,12 +28,8 @@ States = NDArray[np.int8]
 
 
 def labelled_clips() -> list[Path]:
-    folder = Path(os.environ["ECS_TEST_DATA"]) / "clips"
-    return [
-        clip
-        for clip in sorted(folder.iterdir())
-        if clip.suffix != ".txt" and clip.with_suffix(".txt").exists()
-    ]
+    files = sorted(footage.clips().iterdir())
+    return [clip for clip in files if clip.suffix != ".txt" and clip.with_suffix(".txt").exists()]
 
 
 def run_on(clips: Sequence[Path], methods: Sequence[str]) -> list[tuple[FrameTable, list[States]]]:
@@ -81,14 +78,13 @@ def on_clips() -> None:
         "Balanced accuracy, pooled": [scores.balanced_accuracy for scores in pooled],
         "F1@50, pooled": [scores.f1_50 for scores in pooled],
     }
-    print(f"| % | {' | '.join(pairs)} |\n|---{'|---' * len(pairs)}|")
+    header("%", *pairs)
     for name, values in rows.items():
-        print(f"| {name} | {' | '.join(f'{value:.1f}' for value in values)} |")
+        row(name, *(f"{value:.1f}" for value in values))
 
 
 def simulated() -> None:
-    print(f"\n| Simulated, wrong frames | default | paper | {ALWAYS} | default / paper |")
-    print("|---|---|---|---|---|")
+    header("Simulated, wrong frames", "default", "paper", ALWAYS, "default / paper")
     for noise_deg in (1, 3, 5):
         wrong = []
         for seed in SEEDS:
@@ -98,9 +94,8 @@ def simulated() -> None:
             guesses = [talk.frames.states(one.labels) == State.CONTACT for one in found]
             wrong.append([np.mean(guess != truth) for guess in (*guesses, True)])
         ours, theirs, always = np.mean(wrong, axis=0)
-        print(
-            f"| {noise_deg}° | {ours:.1%} | {theirs:.1%} | {always:.1%} | {ours / theirs:.2f} |",
-            flush=True,
+        row(
+            f"{noise_deg}°", f"{ours:.1%}", f"{theirs:.1%}", f"{always:.1%}", f"{ours / theirs:.2f}"
         )
 
 

@@ -4,107 +4,115 @@ Stock MediaPipe is FaceMesh with refined landmarks plus Pose, decoded by OpenCV,
 It is installed on first use into an environment of its own, which needs Python 3.9 to 3.12.
 """
 
-import argparse
 import os
-import subprocess
-import sys
-import time
 import venv
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Annotated
 
+import typer
 from platformdirs import user_cache_path
 
-from benchmarks.footage import ffmpeg, looped, source
+from benchmarks.footage import clips, ffmpeg, looped
+from benchmarks.timing import ECS, header, row, run, timed
 from ecs_core.perception import weights
 from ecs_core.video.probe import probe
 from ecs_core.video.proxy import needs_proxy
 
+LISTENER, READER, TURNER = "group_listener", "reading_never_camera", "center_left_center"
+ACTOR, SPEAKER = "acted_side_glances", "address_french"
+_THIRD = "scale=-2:720,crop=426:720,fps=25,setsar=1"
+
 
 @dataclass(frozen=True)
 class Case:
-    """`filters` turn the source into this case's picture; without any it is used as it is."""
+    """`count` videos of `seconds` each. Without `filters`, the clip's own packets are looped."""
 
+    clips: tuple[str, ...]
     seconds: float
     filters: str = ""
-    keyframe_every: int = 50
+    megabits_per_s: float = 3
     faces: int = 1
-    clips: int = 1
+    count: int = 1
 
 
 CASES = {
-    "720p": Case(120),
-    "720p-proxy": Case(120, "null", keyframe_every=250),
-    "1080p": Case(60, "scale=1920:1080", keyframe_every=25),
-    "4k": Case(34, "scale=3840:2160", keyframe_every=25),
-    "60fps": Case(34, "framerate=60", keyframe_every=60),
-    "three-faces": Case(60, "crop=426:720:230:0,split=3,hstack=3", faces=3),
-    "100-clips": Case(2, "trim=start=4,setpts=PTS-STARTPTS", clips=100),
+    "720p": Case((LISTENER,), 120),
+    "720p-proxy": Case((READER,), 40),
+    "1080p": Case((TURNER,), 34, "scale=1920:1080", megabits_per_s=8),
+    "4k": Case((READER,), 17, "scale=3840:2160,fps=25", megabits_per_s=25),
+    "60fps": Case((TURNER,), 17, "scale=1280:720,framerate=60", megabits_per_s=5),
+    "three-faces": Case(
+        (ACTOR, SPEAKER, TURNER),
+        34,
+        f"[0]{_THIRD}[a];[1]{_THIRD}[b];[2]{_THIRD}[c];[a][b][c]hstack=3:shortest=1",
+        faces=3,
+    ),
+    "100-clips": Case((SPEAKER,), 1.5, "scale=720:720,pad=1280:720:280,fps=25", count=100),
 }
+DEFAULT_STOCK = user_cache_path("ecs-studio") / "stock"
 
 
 def stock_python(folder: Path) -> Path:
     python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     if not python.exists():
         venv.create(folder, with_pip=True)
-    subprocess.run([python, "-m", "pip", "install", "--quiet", "mediapipe==0.10.21"], check=True)
+    run(python, "-m", "pip", "install", "--quiet", "mediapipe==0.10.21")
     return python
 
 
 def build(case: Case, scale: float, folder: Path) -> list[Path]:
-    clip, seconds = source(), case.seconds * (scale if case.clips == 1 else 1)
+    """The case's videos. `scale` makes a single one longer, and several more."""
+    sources = [clips() / f"{name}.mp4" for name in case.clips]
     if case.filters:
-        clip = folder / "once.mp4"
-        picture = (
-            "-filter_complex",
-            case.filters,
+        inputs = [word for source in sources for word in ("-i", source)]
+        encoding = (
             "-preset",
-            "veryfast",
-            "-g",
-            case.keyframe_every,
+            "superfast",
+            "-b:v",
+            f"{case.megabits_per_s}M",
+            "-pix_fmt",
+            "yuv420p",
         )
-        ffmpeg("-i", source(), *picture, "-t", seconds, clip)
-    count = max(round(case.clips * scale), 1)
-    return [looped(clip, seconds, folder / f"clip{index}.mp4") for index in range(count)]
+        # A keyframe about every second, as from a phone; each of several videos begins at one.
+        every_s = case.seconds if case.count > 1 else 1
+        pieces = ("-force_key_frames", f"expr:gte(t,n_forced*{every_s})", "-f", "segment")
+        pieces += ("-segment_time", str(case.seconds if case.count > 1 else 60))
+        picture = ("-filter_complex", case.filters, "-an", *encoding)
+        ffmpeg(*inputs, *picture, *pieces, "-reset_timestamps", 1, folder / "piece%03d.mp4")
+        sources = sorted(folder.glob("piece*.mp4"))
+    if case.count == 1:
+        return [looped(sources[0], case.seconds * scale, folder / "video.mp4")]
+    return [
+        looped(sources[index % len(sources)], case.seconds, folder / f"video{index:03}.mp4")
+        for index in range(round(case.count * scale))
+    ]
 
 
-def timed(*command: object) -> tuple[float, float]:
-    """Seconds on the clock, and of CPU in all of its processes."""
-    before = os.times()
-    start = time.perf_counter()
-    done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
-    wall_s, after = time.perf_counter() - start, os.times()
-    if done.returncode:
-        raise SystemExit(done.stderr)
-    return wall_s, sum(after[2:4]) - sum(before[2:4])
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", default=CASES, help=f"any of {', '.join(CASES)}")
-    parser.add_argument("--scale", type=float, default=1, help="multiplies the inputs' size")
-    parser.add_argument("--stock-env", type=Path, default=user_cache_path("ecs-studio") / "stock")
-    options = parser.parse_args()
-    python, peer = stock_python(options.stock_env), Path(__file__).with_name("stock_mediapipe.py")
+def main(
+    cases: Annotated[list[str] | None, typer.Argument(help=", ".join(CASES))] = None,
+    scale: Annotated[float, typer.Option(help="Multiplies the inputs' size.")] = 1,
+    stock_env: Annotated[Path, typer.Option(help="Where MediaPipe is kept.")] = DEFAULT_STOCK,
+) -> None:
+    python, peer = stock_python(stock_env), Path(__file__).with_name("stock_mediapipe.py")
     weights.ensure()
-    print("| Input | Frames | Proxy | ECS Studio | Stock MediaPipe | Ratio |\n" + "|---" * 6 + "|")
-    for name in options.cases:
+    header("Input", "Frames", "Proxy", "ECS Studio", "Stock MediaPipe", "Ratio")
+    for name in cases or CASES:
         with TemporaryDirectory() as scratch:
             case, folder = CASES[name], Path(scratch)
-            paths = build(case, options.scale, folder)
-            ours = timed(
-                sys.executable, "-m", "ecs_core.cli", "analyze", *paths, "-w", folder / "ws"
-            )
-            stock = timed(python, peer, case.faces, *paths)
+            paths = build(case, scale, folder)
+            ours = timed(partial(run, *ECS, "analyze", *paths, "-w", folder / "ws"))
+            stock = timed(partial(run, python, peer, case.faces, *paths))
             frames = sum(len(probe(path).frames) for path in paths)
             proxy = "yes" if needs_proxy(probe(paths[0])) else "no"
-        cells = (f"{s:.1f} s, {frames / s:.0f} fps, {cpu:.0f} s CPU" for s, cpu in (ours, stock))
-        print(
-            f"| {name} | {frames} | {proxy} | {' | '.join(cells)} | {stock[0] / ours[0]:.1f}× |",
-            flush=True,
+        cells = (
+            f"{one.wall_s:.1f} s, {frames / one.wall_s:.0f} fps, {one.cpu_s:.0f} s of CPU"
+            for one in (ours, stock)
         )
+        row(name, frames, proxy, *cells, f"{stock.wall_s / ours.wall_s:.1f}×")
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

@@ -7,6 +7,7 @@ import numpy as np
 
 from benchmarks.accuracy import labelled_clips, run_on
 from benchmarks.footage import ffmpeg
+from benchmarks.timing import header, row
 
 SECONDS = 60
 _EVEN = "scale=trunc(iw/2)*2:trunc(ih/2)*2"
@@ -22,7 +23,7 @@ FILTERS = {
 
 
 def main() -> None:
-    print(f"| Changed frames | {' | '.join(list(FILTERS)[1:])} |\n{'|---' * len(FILTERS)}|")
+    header("Changed frames", *list(FILTERS)[1:])
     for clip in labelled_clips():
         with TemporaryDirectory() as folder:
             variants = [Path(folder) / f"{name}.mp4" for name in FILTERS]
@@ -34,7 +35,7 @@ def main() -> None:
             np.mean(states[table.frame_at(frames.midpoints_ms)] != original)
             for table, (states,) in others
         ]
-        print(f"| {clip.name} | {' | '.join(f'{share:.1%}' for share in changed)} |", flush=True)
+        row(clip.name, *(f"{share:.1%}" for share in changed))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """One decoded frame. Crops come straight from its planes, so only the pixels used are converted."""
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from av.video.reformatter import ColorRange
 from numpy.typing import NDArray
 
 from ecs_core.tracks import Floats
+from ecs_core.video.orientation import Orientation
 
 Pixels = NDArray[np.uint8]
 
@@ -35,46 +35,6 @@ class Square(NamedTuple):
                 [sign * sin, cos, self.y - half * (sign * sin + cos)],
             ]
         )
-
-
-@dataclass(frozen=True)
-class Orientation:
-    """How stored pixels become shown ones: stretched, mirrored, then turned anticlockwise."""
-
-    stored_px: tuple[int, int]
-    size_px: tuple[int, int]
-    quarter_turns: int
-    mirrored: bool
-
-    def upright(self, stored: Pixels) -> Pixels:
-        return np.rot90(stored[:, ::-1] if self.mirrored else stored, self.quarter_turns)
-
-    def lying(self, size_px: tuple[int, int]) -> tuple[int, int]:
-        """The width and height, before turning, of an upright picture."""
-        return (size_px[1], size_px[0]) if self.quarter_turns % 2 else size_px
-
-    @cached_property
-    def to_stored(self) -> Floats:
-        """(2, 3) from shown pixels to stored ones."""
-        unit = np.eye(3)
-        for _ in range(self.quarter_turns):
-            unit = np.array([[0, -1, 1], [1, 0, 0], [0, 0, 1]]) @ unit
-        if self.mirrored:
-            unit = np.array([[-1, 0, 1], [0, 1, 0], [0, 0, 1]]) @ unit
-        return (np.diag([*self.stored_px, 1]) @ unit / [*self.size_px, 1])[:2]
-
-
-def orientation_of(frame: VideoFrame, pixel_aspect: float) -> Orientation:
-    """Read the rotation tag, and widen or heighten the pixels to squares as browsers do."""
-    angle_deg, mirrored = 0.0, False
-    if (tag := frame.side_data.get("DISPLAYMATRIX")) is not None:
-        a, b, _, c, d = np.frombuffer(bytes(tag), np.int32)[:5].tolist()
-        angle_deg, mirrored = math.degrees(math.atan2(c, d)), a * d < b * c
-    turns = round(angle_deg / 90) % 4
-    width = round(frame.width * max(pixel_aspect, 1))
-    height = round(frame.height / min(pixel_aspect, 1))
-    size_px = (height, width) if turns % 2 else (width, height)
-    return Orientation((frame.width, frame.height), size_px, turns, mirrored)
 
 
 class Picture:

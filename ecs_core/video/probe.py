@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ecs_core.errors import EcsError
 from ecs_core.labels import FrameTable
 from ecs_core.video.container import COPY_AGAIN, MAX_SIDE_PX, open_video
-from ecs_core.video.picture import Orientation, orientation_of
+from ecs_core.video.orientation import Orientation, orientation_of
 
 MAX_HOURS = 48
 _UNKNOWN = np.iinfo(np.int64).min

@@ -21,6 +21,16 @@ def proxy(workspace: Workspace, video: Video) -> Path:
     return video_folder(workspace, video.id) / "proxy.mp4"
 
 
+def no_proxy(workspace: Workspace, video: Video) -> Path:
+    """An empty file, which says that the video needs no proxy."""
+    return video_folder(workspace, video.id) / "no-proxy"
+
+
+def no_face(workspace: Workspace, video: Video, scan_version: str) -> Path:
+    """An empty file, which says that such a scan of the video finds no face."""
+    return video_folder(workspace, video.id) / f"no-face-{scan_version}"
+
+
 def thumbnail(workspace: Workspace, video: Video) -> Path:
     return video_folder(workspace, video.id) / "thumbnail.jpg"
 

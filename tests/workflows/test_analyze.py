@@ -12,6 +12,7 @@ from filelock import FileLock
 from ecs_core.errors import CancelledError
 from ecs_core.perception.tracking import scan
 from ecs_core.video.probe import probe
+from ecs_core.workflows.analysis import steps
 from ecs_core.workflows.analyze import analyze, analyze_videos
 from ecs_core.workflows.playback import playback
 from ecs_core.workspace import Workspace, bin, derived, persons, runs, videos
@@ -56,12 +57,29 @@ def test_a_folder_goes_on_past_bad_files_and_names_each(tmp_path):
     assert runs.names(workspace) == ["default"]
 
 
-def test_an_analysed_video_is_not_done_again(analysed):
+def forbid_reading(monkeypatch):
+    monkeypatch.setattr(steps, "probe", lambda path: pytest.fail(f"{path} was read"))
+
+
+def test_an_analysed_video_is_not_done_again(analysed, monkeypatch):
+    forbid_reading(monkeypatch)
     before, run = files(analysed), runs.named(analysed, "default")
     done = analyze(videos.every(analysed)[0].path, analysed)
     assert (len(done.videos), done.failures) == (1, [])
     assert files(analysed) == before
     assert runs.named(analysed, "default") == run
+
+
+def test_a_video_with_no_face_is_scanned_once_and_keeps_its_proxy(tmp_path, workspace, monkeypatch):
+    clip = numbered_videos.make("needs_proxy", tmp_path).path
+    (first,) = analyze(clip, workspace).failures
+    proxy = derived.proxy(workspace, videos.every(workspace)[0])
+    proxy.unlink()
+    monkeypatch.setattr(scan, "plan", lambda *_: pytest.fail("it was scanned again"))
+    assert list(map(str, analyze(clip, workspace).failures)) == [str(first)]
+    assert proxy.exists()
+    forbid_reading(monkeypatch)
+    assert list(map(str, analyze(clip, workspace).failures)) == [str(first)]
 
 
 def test_another_method_only_adds_a_run(analysed):

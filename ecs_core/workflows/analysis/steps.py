@@ -1,0 +1,161 @@
+"""One video's analysis: finding out what it lacks, and the calls that make it."""
+
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from zipfile import is_zipfile
+
+from filelock import FileLock, Timeout
+
+from ecs_core.errors import EcsError
+from ecs_core.files import PARTIAL_PREFIX
+from ecs_core.perception import insight
+from ecs_core.perception.measuring.detector import SMALLEST_FACE_PX
+from ecs_core.perception.tracking import scan
+from ecs_core.video.probe import VideoInfo, probe
+from ecs_core.video.proxy import needs_proxy, write_proxy
+from ecs_core.workflows.add import locate
+from ecs_core.workflows.analysis import outputs
+from ecs_core.workflows.analysis.schedule import Call, Steps
+from ecs_core.workflows.discover import label_person, label_video
+from ecs_core.workflows.persons.adoption import adopt
+from ecs_core.workspace import Workspace, derived, persons, runs, videos
+from ecs_core.workspace.videos import Video
+
+_SCAN_PREFIX = "scan-"
+_ANALYSIS_PREFIX = "analysis-"
+_EXTRAS = {derived.waveform: outputs.write_waveform, derived.thumbnail: outputs.write_thumbnail}
+
+
+def steps(workspace: Workspace, video_id: int, method: str, again: bool) -> Steps:
+    """A video that lacks nothing is not read."""
+    with _alone(workspace, video_id) as folder:
+        video = videos.get(workspace, video_id)
+        path = locate(workspace, video)
+        # The parts are removed last, so they also mark an analysis that was stopped near its end.
+        unfinished = again or any(folder.glob(f"{_SCAN_PREFIX}*"))
+        if not unfinished and is_whole(workspace, video):
+            yield _missing_media(workspace, video, path)
+            for person in persons.of_video(workspace, video.id):
+                if method not in {run.name for run in runs.of_person(workspace, person.id)}:
+                    label_person(workspace, person, method)
+        elif not unfinished and derived.no_face(workspace, video, _version(video)).exists():
+            yield _missing_media(workspace, video, path)
+            raise _no_face(path)
+        else:
+            yield from _analysing(workspace, video, probe(path), method)
+
+
+def is_whole(workspace: Workspace, video: Video) -> bool:
+    """Whether the video has an analysis, with all of its files."""
+    files = derived.analysis_files(workspace, video)
+    return files.cuts.exists() and all(
+        is_zipfile(files.tracklet_numbers(tracklet.number))
+        and files.face_video(tracklet.number).exists()
+        for person in persons.of_video(workspace, video.id, with_ignored=True)
+        for tracklet in persons.tracklets(workspace, person.id)
+    )
+
+
+def _analysing(workspace: Workspace, video: Video, info: VideoInfo, method: str) -> Steps:
+    """Scan the parts that are not there yet, join them all, and label the persons."""
+    folder, pack, version = (
+        derived.video_folder(workspace, video.id),
+        insight.pack(),
+        _version(video),
+    )
+    parts = scan.plan(info, folder / (_SCAN_PREFIX + version))
+    with_proxy = _settle_proxy(workspace, video, info)
+    yield [
+        Call(partial(scan.scan, info, p, pack, with_proxy), (p.stop - p.start) / len(info.frames))
+        for p in parts
+        if not p.folder.exists()
+    ] + _missing_extras(workspace, video, info)
+
+    analysis = _ANALYSIS_PREFIX + secrets.token_hex(4)
+    files = derived.analysis_files(workspace, replace(video, analysis=analysis))
+    calls = [Call(partial(outputs.write_tracklets, info, parts, files))]
+    if with_proxy:
+        proxy = derived.proxy(workspace, video)
+        calls.append(Call(partial(outputs.join_proxy, proxy, info, parts)))
+    yield calls
+
+    if not files.tracklet_numbers(0).exists():
+        derived.no_face(workspace, video, version).touch()
+        _tidy(folder, keep=video.analysis)
+        raise _no_face(info.path)
+    adopt(workspace, video, analysis)
+    label_video(workspace, video.id, method)
+    _tidy(folder, keep=analysis)
+
+
+def _version(video: Video) -> str:
+    """Names all that the result of a scan depends on."""
+    detector = "scrfd" if insight.pack() else "blazeface"
+    return f"{scan.VERSION}-{detector}-{str(video.digest)[:12]}"
+
+
+def _no_face(path: Path) -> EcsError:
+    remedy = f"Use a recording with a face at least {SMALLEST_FACE_PX} pixels wide."
+    return EcsError(path, "no face was found", remedy)
+
+
+def _missing_media(workspace: Workspace, video: Video, path: Path) -> list[Call]:
+    """What the pages need of a video that has been scanned."""
+    proxy = derived.proxy(workspace, video)
+    playable = proxy.exists() or derived.no_proxy(workspace, video).exists()
+    if playable and all(file(workspace, video).exists() for file in _EXTRAS):
+        return []
+    info = probe(path)
+    calls = _missing_extras(workspace, video, info)
+    if _settle_proxy(workspace, video, info) and not proxy.exists():
+        calls.append(Call(partial(write_proxy, proxy, info), 1))
+    return calls
+
+
+def _missing_extras(workspace: Workspace, video: Video, info: VideoInfo) -> list[Call]:
+    return [
+        Call(partial(write, file(workspace, video), info))
+        for file, write in _EXTRAS.items()
+        if not file(workspace, video).exists()
+    ]
+
+
+def _settle_proxy(workspace: Workspace, video: Video, info: VideoInfo) -> bool:
+    """Whether the video needs a proxy. That it needs none is noted for the next time."""
+    if needed := needs_proxy(info):
+        derived.no_proxy(workspace, video).unlink(missing_ok=True)
+    else:
+        derived.no_proxy(workspace, video).touch()
+    return needed
+
+
+@contextmanager
+def _alone(workspace: Workspace, video_id: int) -> Iterator[Path]:
+    """The video's folder, which no other analysis uses meanwhile."""
+    folder = derived.video_folder(workspace, video_id)
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        held = FileLock(folder / "analysis.lock").acquire(blocking=False)
+    except Timeout:
+        name = videos.get(workspace, video_id).name
+        raise EcsError(name, "it is being analysed already", "Wait for that to end.") from None
+    with held:
+        yield folder
+
+
+def _tidy(folder: Path, keep: str | None) -> None:
+    """Remove parts, earlier analyses and what a crash left. Each is first marked as not whole."""
+    for path in list(folder.iterdir()):
+        if path.name.startswith((_SCAN_PREFIX, _ANALYSIS_PREFIX)) and path.name != keep:
+            with suppress(PermissionError):  # Windows refuses while the editor has a face open
+                path.rename(folder / f"{PARTIAL_PREFIX}{secrets.token_hex(6)}")
+    for path in folder.glob(f"{PARTIAL_PREFIX}*"):
+        if path.is_dir():
+            shutil.rmtree(path, ignore_errors=True)
+        else:
+            path.unlink()
