@@ -21,7 +21,8 @@ class Orientation:
     mirrored: bool
 
     def upright(self, stored: NDArray[np.uint8]) -> NDArray[np.uint8]:
-        return np.rot90(stored[:, ::-1] if self.mirrored else stored, self.quarter_turns)
+        pixels = stored[:, ::-1] if self.mirrored else stored
+        return np.rot90(pixels, self.quarter_turns) if self.quarter_turns else pixels
 
     def lying(self, size_px: tuple[int, int]) -> tuple[int, int]:
         """The width and height, before turning, of an upright picture."""
