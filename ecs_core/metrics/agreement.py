@@ -3,13 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 
-import krippendorff
 import numpy as np
 
 from ecs_core.labels import State
 from ecs_core.labels.frames import segments
-from ecs_core.metrics.counting import UNREVIEWED, States
-from ecs_core.metrics.scores import Numbers, defined
+from ecs_core.metrics.counting import States
+from ecs_core.metrics.scores import Numbers
 
 EVENT_OVERLAP = 0.6
 """The share of the longer of two events that they must have in common, as in ELAN."""
@@ -18,7 +17,6 @@ Votes = Counter[tuple[int, ...]]
 """How many frames got each split of votes: (coders for no contact, coders for contact)."""
 
 _UNLINKED = 2
-_MOST_UNITS = 1_000_000
 
 
 def judged_by_both(first: States, second: States) -> States:
@@ -71,26 +69,16 @@ def votes(coders: Sequence[States]) -> Votes:
 
 
 def alpha(splits: Votes) -> float | None:
-    """Krippendorff's alpha for nominal values."""
+    """Krippendorff's alpha for nominal values, from how many units got each split of votes."""
     if not splits:
         return None
-    units = np.array(list(splits.values()))
-    if splits.total() > _MOST_UNITS:
-        # The library wants a row a unit. This many in the same proportions give the same figure.
-        units = np.rint(units * (_MOST_UNITS / splits.total())).astype(int)
-    with np.errstate(invalid="ignore"):
-        value = krippendorff.alpha(
-            value_counts=np.repeat(list(splits), units, axis=0), level_of_measurement="nominal"
-        )
-    return defined(value)
+    given, units = np.array(list(splits), float), np.array(list(splits.values()), float)
+    coders, totals = given.sum(axis=1), units @ given
+    observed = units @ (_unlike_pairs(given) / (coders - 1))
+    by_chance = _unlike_pairs(totals) / (totals.sum() - 1)
+    return float(1 - observed / by_chance) if by_chance else None
 
 
-def disputed(coders: Sequence[States]) -> States:
-    """(n,) whether the coders who reviewed a frame gave it different meanings.
-
-    `uncertain` and `not_visible` both say that it can't be judged, so they agree.
-    """
-    stack = np.stack(coders)
-    unclear = (stack > State.CONTACT) & (stack != UNREVIEWED)
-    said = np.stack([stack == State.AWAY, stack == State.CONTACT, unclear]).any(axis=1)
-    return said.sum(axis=0) > 1
+def _unlike_pairs(given: Numbers) -> Numbers:
+    """How many ordered pairs of votes differ, from the (..., values) number for each value."""
+    return (given * (given.sum(axis=-1, keepdims=True) - given)).sum(axis=-1)

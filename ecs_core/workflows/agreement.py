@@ -3,6 +3,7 @@
 import math
 import random
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
@@ -87,13 +88,18 @@ class _Overlap:
     compared_ms: int
 
 
+def independent(candidates: Iterable[Coding]) -> list[Coding]:
+    """The codings that hold a coder's own reviewed work."""
+    return [c for c in candidates if c.reviewed_ms and c.coder != codings.CONSENSUS]
+
+
 def double_coded(workspace: Workspace) -> dict[Person, list[Coding]]:
     """The persons whom several coders have reviewed, with those codings, oldest first."""
     found = defaultdict(list)
-    for coding in codings.every(workspace):
-        if coding.reviewed_ms and coding.coder != codings.CONSENSUS:
-            found[coding.person_id].append(coding)
-    return {p: found[p.id] for p in persons.every(workspace) if len(found[p.id]) > 1}
+    for coding in independent(codings.every(workspace)):
+        found[coding.person_id].append(coding)
+    twice = {person_id for person_id, theirs in found.items() if len(theirs) > 1}
+    return {p: found[p.id] for p in persons.every(workspace) if p.id in twice} if twice else {}
 
 
 def agreement(workspace: WorkspaceLike, *, progress: Progress = silent) -> Agreement:

@@ -4,27 +4,42 @@ The consensus holds what the coders agree on, what only one of them reviewed, an
 An open disagreement has the first coder's labels and counts as not reviewed.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-
-import numpy as np
+from itertools import groupby
 
 from ecs_core.errors import EcsError
-from ecs_core.labels import UNCERTAIN, FrameTable, Labels, Patch, Span, State, paint, spans
-from ecs_core.labels.frames import segments
-from ecs_core.metrics import UNREVIEWED, States
-from ecs_core.metrics.agreement import disputed
+from ecs_core.labels import (
+    CONTACT,
+    NOT_VISIBLE,
+    UNCERTAIN,
+    Interval,
+    Labels,
+    Span,
+    State,
+    paint,
+    spans,
+    splice,
+)
 from ecs_core.progress import Progress, silent
-from ecs_core.workflows.agreement import double_coded
-from ecs_core.workflows.sources import borrow, reviewed_states
+from ecs_core.workflows.agreement import double_coded, independent
+from ecs_core.workflows.comparison import decisions
+from ecs_core.workflows.comparison.answers import Answer, Piece, pieces
+from ecs_core.workflows.comparison.decisions import Decisions, Meaning
 from ecs_core.workspace import Workspace, codings, team, videos
 from ecs_core.workspace.codings import CONSENSUS, Coding
 from ecs_core.workspace.database import WorkspaceLike
 from ecs_core.workspace.persons import Person
 
-_MERGE = "merge the coders' labels"
 _SETTLE = "settle a disagreement"
 _REOPEN = "reopen a disagreement"
+_VALUES = {
+    State.AWAY: None,
+    State.CONTACT: CONTACT,
+    State.UNCERTAIN: UNCERTAIN,
+    State.NOT_VISIBLE: NOT_VISIBLE,
+}
 
 
 @dataclass(frozen=True)
@@ -33,30 +48,47 @@ class Disagreement:
 
     person: Person
     span: Span
-    answers: tuple[tuple[str, State], ...]
-    """Each coder who reviewed it, and what they said."""
+    answers: tuple[Answer, ...]
+    """Of each coder who reviewed it."""
 
     @property
     def length_ms(self) -> int:
         return self.span.end_ms - self.span.start_ms
+
+    @property
+    def coders(self) -> list[str]:
+        return [answer.coder for answer in self.answers]
 
 
 def disagreements(workspace: WorkspaceLike, *, progress: Progress = silent) -> list[Disagreement]:
     """Those not yet settled, the longest first."""
     workspace = Workspace.of(workspace)
     shared, found = double_coded(workspace), []
-    for done, (person, theirs) in enumerate(shared.items()):
+    for done, person in enumerate(shared):
         progress(done / len(shared), "Finding disagreements")
-        frames, _, states = _read(workspace, person, theirs)
-        still_open = disputed(states) & ~frames.mask(_decided(workspace, person))
-        changes = np.diff(np.stack([*states, still_open]), prepend=0).any(axis=0)
-        starts, ends = segments(np.cumsum(changes))
-        for start, end in zip(starts[still_open[starts]], ends[still_open[starts]], strict=True):
-            said = zip(theirs, (int(own[start]) for own in states), strict=True)
-            answers = tuple((c.coder, State(state)) for c, state in said if state != UNREVIEWED)
-            found.append(
-                Disagreement(person, Span(*frames.edges_ms[[start, end]].tolist()), answers)
-            )
+        found += of_person(workspace, person)
+    return longest_first(found)
+
+
+def of_person(workspace: Workspace, person: Person) -> list[Disagreement]:
+    """One person's open disagreements, in time order."""
+    theirs = independent(codings.of_person(workspace, person.id))
+    frames = videos.frame_table(workspace, person.video_id)
+    answered = defaultdict(list)
+    for piece in pieces(frames, _labels(workspace, theirs)) if theirs else []:
+        if piece.disputed:
+            answered[piece.answers].append(piece.span)
+    decided = _decisions(workspace, person).spans
+    decided_frames = frames.spans(frames.mask(decided)) if decided else ()
+    found = (
+        Disagreement(person, span, answers)
+        for answers, where in answered.items()
+        for span in spans.subtract(where, decided_frames)
+    )
+    return sorted(found, key=lambda disagreement: disagreement.span)
+
+
+def longest_first(found: Iterable[Disagreement]) -> list[Disagreement]:
     return sorted(found, key=lambda disagreement: -disagreement.length_ms)
 
 
@@ -70,22 +102,20 @@ def settle(
     """Follow one coder in these disagreements; `None` marks them `uncertain`."""
     workspace = Workspace.of(workspace)
     for disagreement in chosen:
-        if coder is not None and coder not in dict(disagreement.answers):
+        if coder is not None and coder not in disagreement.coders:
             place = f"{disagreement.person.name} at {disagreement.span.start_ms} ms"
             raise EcsError(coder, f"they did not review {place}", "Follow a coder who did.")
     author = author or team.owner(workspace).name
-    shared = double_coded(workspace)
     with workspace.write():
         for person, where in _by_person(chosen).items():
-            consensus = _merge(workspace, person, shared.get(person, []), author)
-            followed = codings.find(workspace, person.id, coder) if coder else None
-            before = codings.labels(workspace, consensus.id)
-            if followed:
-                after = borrow(before, codings.labels(workspace, followed.id), where)
+            consensus = _merge(workspace, person, author)
+            labels = codings.labels(workspace, consensus.id)
+            if coder and (followed := codings.find(workspace, person.id, coder)):
+                labels, _ = _take(workspace, person, labels, [followed], where)
             else:
-                after = paint(before, where, UNCERTAIN)
-            after = replace(after, reviewed=spans.union([*before.reviewed, *where]))
-            _store(workspace, consensus, after, author, _SETTLE)
+                labels = paint(labels, where, UNCERTAIN)
+            labels = replace(labels, reviewed=spans.union([*labels.reviewed, *where]))
+            _store(workspace, consensus, labels, author, _SETTLE)
 
 
 def reopen(
@@ -108,16 +138,16 @@ def merge_coders(
     """Bring the consensus of every double-coded person up to date."""
     workspace = Workspace.of(workspace)
     shared = double_coded(workspace)
-    for done, (person, theirs) in enumerate(shared.items()):
+    for done, person in enumerate(shared):
         progress(done / len(shared), "Writing the consensus")
         with workspace.write():
-            _merge(workspace, person, theirs, author or team.owner(workspace).name)
+            _merge(workspace, person, author or team.owner(workspace).name)
 
 
-def _merge(workspace: Workspace, person: Person, theirs: list[Coding], author: str) -> Coding:
-    if not theirs:
+def _merge(workspace: Workspace, person: Person, author: str) -> Coding:
+    theirs = independent(codings.of_person(workspace, person.id))
+    if len(theirs) < 2:
         raise EcsError(person.name, "they are no longer coded twice", "Reload the disagreements.")
-    frames, coded, states = _read(workspace, person, theirs)
     consensus = codings.find(workspace, person.id, CONSENSUS) or codings.start(
         workspace,
         person.id,
@@ -126,52 +156,47 @@ def _merge(workspace: Workspace, person: Person, theirs: list[Coding], author: s
         origin=f"the codings of {', '.join(coding.coder for coding in theirs)}",
         run_id=theirs[0].run_id,
     )
-    decided = _decided(workspace, person)
-    merged = codings.labels(workspace, consensus.id)
-    free = spans.subtract([Span(0, frames.duration_ms)], decided)
-    for labels in coded:
-        merged = borrow(merged, labels, spans.intersect(free, labels.reviewed))
-        free = spans.subtract(free, labels.reviewed)
-    merged = borrow(merged, coded[0], free)
-    agreed = spans.subtract(
-        (span for labels in coded for span in labels.reviewed), frames.spans(disputed(states))
-    )
-    merged = replace(merged, reviewed=spans.union([*agreed, *decided]))
-    _store(workspace, consensus, merged, author, _MERGE)
+    decided = _decisions(workspace, person).spans
+    free = spans.subtract([Span(0, videos.get(workspace, person.video_id).duration_ms)], decided)
+    labels, agreed = _take(workspace, person, codings.labels(workspace, consensus.id), theirs, free)
+    labels = replace(labels, reviewed=spans.union([*agreed, *decided]))
+    _store(workspace, consensus, labels, author, decisions.MERGE)
     return consensus
 
 
-def _read(
-    workspace: Workspace, person: Person, theirs: list[Coding]
-) -> tuple[FrameTable, list[Labels], list[States]]:
-    frames = videos.frame_table(workspace, person.video_id)
-    coded = [codings.labels(workspace, coding.id) for coding in theirs]
-    return frames, coded, [reviewed_states(frames, labels) for labels in coded]
+def _take(
+    workspace: Workspace, person: Person, into: Labels, theirs: list[Coding], where: Sequence[Span]
+) -> tuple[Labels, list[Span]]:
+    """The consensus with what these codings add up to in `where`, and all that they agree on."""
+    coded, ids = _labels(workspace, theirs), _decisions(workspace, person).target_ids
+    ids = {decisions.meaning(target): target.id for target in reversed(into.targets)} | ids
+    for target in (target for labels in coded.values() for target in labels.targets):
+        if (meaning := decisions.meaning(target)) not in ids:
+            ids[meaning] = into.next_target_id()
+            into = replace(into, targets=(*into.targets, target._replace(id=ids[meaning])))
+    timeline = pieces(videos.frame_table(workspace, person.video_id), coded)
+    agreed = [piece.span for piece in timeline if piece.reviewed and not piece.disputed]
+    return splice(into, where, _intervals(timeline, ids)), agreed
 
 
-def _decided(workspace: Workspace, person: Person) -> tuple[Span, ...]:
-    """The stretches of the consensus that someone chose, as against those merged into it."""
+def _intervals(timeline: list[Piece], ids: Mapping[Meaning, str]) -> Iterator[Interval]:
+    def label(piece: Piece) -> tuple[str | None, str]:
+        (_, state, target), note = piece.merged()
+        return ids[target.casefold(), state == State.CONTACT] if target else _VALUES[state], note
+
+    for (value, note), alike in groupby(timeline, label):
+        run = [piece.span for piece in alike]
+        if value:
+            yield Interval(run[0].start_ms, run[-1].end_ms, value, note)
+
+
+def _labels(workspace: Workspace, theirs: list[Coding]) -> dict[str, Labels]:
+    return {coding.coder: codings.labels(workspace, coding.id) for coding in theirs}
+
+
+def _decisions(workspace: Workspace, person: Person) -> Decisions:
     consensus = codings.find(workspace, person.id, CONSENSUS)
-    decided: tuple[Span, ...] = ()
-    reviewed: tuple[Span, ...] = ()
-    for edit in codings.history(workspace, consensus.id) if consensus else []:
-        removed, added = edit.patch.removed.reviewed, edit.patch.added.reviewed
-        reviewed = spans.union([*spans.subtract(reviewed, removed), *added])
-        decided = spans.subtract(decided, spans.subtract(removed, added))
-        if edit.action != _MERGE:
-            corrected = spans.intersect(_relabelled(edit.patch), reviewed)
-            decided = spans.union([*decided, *spans.subtract(added, removed), *corrected])
-    return decided
-
-
-def _relabelled(patch: Patch) -> list[Span]:
-    """Where an edit changed the value or the note."""
-    sides = (patch.removed.intervals, patch.added.intervals)
-    changed: list[Span] = []
-    for kind in {row[2:] for side in sides for row in side}:
-        old, new = ([row.span for row in side if row[2:] == kind] for side in sides)
-        changed += [*spans.subtract(old, new), *spans.subtract(new, old)]
-    return changed
+    return decisions.read(codings.history(workspace, consensus.id) if consensus else [])
 
 
 def _store(workspace: Workspace, coding: Coding, labels: Labels, author: str, action: str) -> None:
@@ -179,7 +204,7 @@ def _store(workspace: Workspace, coding: Coding, labels: Labels, author: str, ac
 
 
 def _by_person(chosen: Sequence[Disagreement]) -> dict[Person, list[Span]]:
-    grouped: dict[Person, list[Span]] = {}
+    grouped = defaultdict(list)
     for disagreement in chosen:
-        grouped.setdefault(disagreement.person, []).append(disagreement.span)
+        grouped[disagreement.person].append(disagreement.span)
     return grouped

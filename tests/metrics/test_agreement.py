@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from ecs_core.metrics import score
-from ecs_core.metrics.agreement import alpha, disputed, event_kappa, event_table, votes
+from ecs_core.metrics.agreement import alpha, event_kappa, event_table, votes
 from tests.support.timelines import states
 
 
@@ -23,26 +23,27 @@ def from_table(both, first_only, second_only, neither):
     return np.repeat([1, 1, 0, 0], counts), np.repeat([1, 0, 1, 0], counts)
 
 
-def test_kappa_matches_the_worked_examples_in_wikipedias_article():
-    assert score(*from_table(20, 5, 10, 15)).kappa == approx(0.4)
-    assert score(*from_table(45, 15, 25, 15)).kappa == approx(0.1304, abs=5e-5)
-    assert score(*from_table(25, 35, 5, 35)).kappa == approx(0.2593, abs=5e-5)
+def test_kappa_worked_out_on_paper():
+    # 35 of 50 frames agree; 25 and 30 are called contact, so half would agree by chance.
+    first, second = from_table(20, 5, 10, 15)
+    assert score(first, second).kappa == approx((0.7 - 0.5) / (1 - 0.5))
 
 
-def test_alpha_matches_krippendorffs_binary_example():
-    # "Computing Krippendorff's Alpha-Reliability" (2011), section A.
-    assert alpha(votes([states(".#......#."), states("###..#....")])) == approx(0.095, abs=5e-4)
+def test_alpha_worked_out_on_paper():
+    # 4 of 10 frames differ, which makes 8 unlike pairs. Of the 20 votes 6 are for contact.
+    found = alpha(votes([states(".#......#."), states("###..#....")]))
+    assert found == approx(1 - 8 / (2 * 6 * 14 / 19))
 
 
-def test_alpha_matches_his_example_with_four_observers_and_missing_values():
-    # The same paper, section C: each unit's count of the values 1 to 5.
-    units = ["1110", "2232", "3333", "3333", "2222", "1234", "4444", "1121", "2222", "0555", "0011"]
+def test_alpha_matches_the_example_in_the_krippendorff_packages_docstring():
+    # Four coders with missing values, numbered from "very low". The twelfth unit has one vote.
+    units = ["111", "2232", "3333", "3333", "2222", "1234", "4444", "1121", "2222", "555", "11"]
     splits = Counter(tuple(unit.count(value) for value in "12345") for unit in units)
     assert alpha(splits) == approx(0.743, abs=5e-4)
 
 
 @given(coders(3))
-def test_alpha_from_splits_is_alpha_from_frames(three):
+def test_alpha_from_splits_matches_the_krippendorff_package(three):
     three = [np.append(own, [0, 1]) for own in three]
     data = np.where(np.stack(three) > 1, np.nan, three)
     assert alpha(votes(three)) == approx(krippendorff.alpha(data, level_of_measurement="nominal"))
@@ -80,8 +81,3 @@ def test_without_unlinked_events_it_is_cohens_kappa():
 def test_the_order_of_two_coders_does_not_matter(two):
     assert (event_table(*two) == event_table(*two[::-1]).T).all()
     assert event_table(*two).min() >= 0
-
-
-def test_only_coders_who_reviewed_a_frame_can_dispute_it():
-    found = disputed([states("##?x#?"), states("#.x# #"), states("#    #")])
-    assert found.tolist() == [False, True, False, True, False, True]

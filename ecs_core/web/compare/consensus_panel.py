@@ -78,7 +78,7 @@ def _step(workspace: Workspace, remaining: list[Disagreement]) -> None:
     # With the moment in its key, a quick second press can't settle what was not yet shown.
     moment = f"{person.id}_{start_ms}"
     with st.container(horizontal=True, vertical_alignment="center"):
-        for number, (coder, state) in enumerate(current.answers, 1):
+        for number, (coder, state, _) in enumerate(current.answers, 1):
             st.button(
                 f"{STATE_COLOURS[state][0]}, as {plain(coder)} says",
                 key=f"follow_{number}_{moment}",
@@ -87,7 +87,7 @@ def _step(workspace: Workspace, remaining: list[Disagreement]) -> None:
                 on_click=decide,
                 args=([current], coder),
             )
-        if all(state <= State.CONTACT for _, state in current.answers):
+        if all(state <= State.CONTACT for _, state, _ in current.answers):
             st.button(
                 "Can't tell",
                 key=f"unsure_{moment}",
@@ -99,8 +99,8 @@ def _step(workspace: Workspace, remaining: list[Disagreement]) -> None:
         if len(short) > 1:
             with st.popover(f"The {len(short):,} of {_SHORT_MS} ms or less"):
                 st.caption("These are mostly a frame or two at the edge of a bout.")
-                for coder in sorted({coder for one in short for coder, _ in one.answers}):
-                    own = [one for one in short if coder in dict(one.answers)]
+                for coder in sorted({coder for one in short for coder in one.coders}):
+                    own = [one for one in short if coder in one.coders]
                     label = f"Follow {plain(coder)} in {len(own):,}"
                     st.button(label, on_click=decide, args=(own, coder))
         address = moments.address(person, start_ms)
@@ -111,7 +111,7 @@ def _step(workspace: Workspace, remaining: list[Disagreement]) -> None:
 def _moment(workspace: Workspace, current: Disagreement) -> None:
     person, (start_ms, end_ms) = current.person, current.span
     frames = videos.frame_table(workspace, person.video_id)
-    answered = dict(current.answers)
+    answered = current.coders
     lanes = [
         (c.coder, sources.reviewed_states(frames, codings.labels(workspace, c.id)), ())
         for c in codings.of_person(workspace, person.id)
