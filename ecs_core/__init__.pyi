@@ -6,6 +6,8 @@ from .workflows.agreement import agreement as agreement
 from .workflows.agreement import double_code as double_code
 from .workflows.analyze import analyze as analyze
 from .workflows.compare import compare as compare
+from .workflows.consensus import disagreements as disagreements
+from .workflows.consensus import settle as settle
 from .workflows.convert import convert as convert
 from .workflows.evaluate import evaluate as evaluate
 from .workflows.export import export as export

@@ -1,10 +1,12 @@
-"""Writing files so that a crash never leaves half of one."""
+"""Paths, and writing files so that a crash never leaves half of one."""
 
 import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+PathLike = str | os.PathLike[str]
 
 PARTIAL_PREFIX = ".partial-"
 
