@@ -13,7 +13,7 @@ from benchmarks import footage
 from benchmarks.coders import Coder
 from ecs_core.labels import FrameTable, Interval, Labels
 from ecs_core.workflows.add import add_videos
-from ecs_core.workflows.library import start_analysis
+from ecs_core.workflows.library.background import start_analysis
 from ecs_core.workspace import Workspace, jobs, persons, runs, videos
 from tests.support.server import Server
 

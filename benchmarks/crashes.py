@@ -44,10 +44,10 @@ def crash(workspace: Workspace, clip: Path, kills: int, mean_life_s: float) -> O
         if not any(job.kind == "analysis" for job in jobs.pending(workspace)):
             copy = shutil.copy(clip, workspace.root / "videos" / f"copy{len(copies)}.mp4")
             copies.append(add_videos([copy], workspace).videos[0].id)
-            jobs.add(workspace, "analysis", "Analysing", None, {"video_ids": copies[-1:]})
+            jobs.add(workspace, "analysis", "Analysing", {"video_ids": copies[-1:]})
         if not any(job.kind == "train" for job in jobs.pending(workspace)):
             model = {"kind": "mstcn", "name": f"model {chance.random()}"}
-            jobs.add(workspace, "train", "Training", None, model)
+            jobs.add(workspace, "train", "Training", model)
         server.start()
         stop = threading.Event()
         with ThreadPoolExecutor() as pool:

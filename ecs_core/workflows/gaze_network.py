@@ -10,14 +10,15 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ecs_core.errors import EcsError, explain
+from ecs_core.files import PathLike
 from ecs_core.perception import xgaze_geometry
 from ecs_core.progress import Progress, portion, silent
 from ecs_core.tracks import Floats, Track
 from ecs_core.video.decode import pictures
 from ecs_core.video.picture import Square
 from ecs_core.video.probe import VideoInfo, probe
-from ecs_core.workflows.add import PathLike, locate
 from ecs_core.workflows.discover import GazeSource, label_video
+from ecs_core.workflows.library.linking import locate
 from ecs_core.workspace import Workspace, derived, network_gaze, persons, runs, videos
 from ecs_core.workspace.database import WorkspaceLike
 from ecs_core.workspace.persons import Person

@@ -11,7 +11,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 from ecs_core.workspace import Workspace, jobs
 
 KINDS = {
-    "analysis": "library",
+    "analysis": "library.background",
     "labelled_video": "reports.video",
     "predict": "predict",
     "run_gaze_network": "gaze_network",
@@ -28,14 +28,13 @@ def submit(
     workspace: Workspace,
     function: Callable[..., object],
     title: str,
-    video_id: int | None = None,
     **params: Any,
 ) -> int:
     """Queue `function(workspace, progress=..., **params)` and return the job's id.
 
     The parameters must be JSON. A job that was cut short is called again with the same ones.
     """
-    job_id = jobs.add(workspace, function.__name__, title, video_id, params)
+    job_id = jobs.add(workspace, function.__name__, title, params)
     _start_runner(workspace, function.__name__)
     return job_id
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ecs_core.video.probe import start_us
-from ecs_core.workflows.add import locate
+from ecs_core.workflows.library.linking import locate
 from ecs_core.workspace import Workspace, derived
 from ecs_core.workspace.videos import Video
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ecs_core.errors import EcsError, explain
 from ecs_core.progress import Progress, silent
-from ecs_core.workflows.add import locate
+from ecs_core.workflows.library.linking import locate
 from ecs_core.workspace import Workspace, codings, derived, persons, recovery, videos
 from ecs_core.workspace.database import WorkspaceLike
 from ecs_core.workspace.videos import Video

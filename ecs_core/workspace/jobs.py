@@ -2,7 +2,7 @@
 
 import json
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, Literal
 
 from ecs_core.workspace.database import Workspace
@@ -18,7 +18,6 @@ class Job:
     id: int
     kind: str
     title: str
-    video_id: int | None
     params: dict[str, Any]
     state: JobState
     share: float
@@ -39,13 +38,10 @@ class Job:
         return self.active and time.time() - self.heard_at > 5
 
 
-def add(
-    workspace: Workspace,
-    kind: str,
-    title: str,
-    video_id: int | None,
-    params: dict[str, Any],
-) -> int:
+_COLUMNS = ", ".join(field.name for field in fields(Job))
+
+
+def add(workspace: Workspace, kind: str, title: str, params: dict[str, Any]) -> int:
     """Queue a job. Asking twice for the same work gives the job that is already under way."""
     text = json.dumps(params, sort_keys=True)
     with workspace.write() as db:
@@ -56,9 +52,8 @@ def add(
             f"DELETE FROM jobs WHERE kind = ? AND params = ? AND NOT {_ACTIVE}", (kind, text)
         )
         (job_id,) = db.execute(
-            "INSERT INTO jobs (kind, title, video_id, params, heard_at)"
-            " VALUES (?, ?, ?, ?, ?) RETURNING id",
-            (kind, title, video_id, text, time.time()),
+            "INSERT INTO jobs (kind, title, params, heard_at) VALUES (?, ?, ?, ?) RETURNING id",
+            (kind, title, text, time.time()),
         ).fetchone()
     return int(job_id)
 
@@ -121,7 +116,7 @@ def _update(workspace: Workspace, job_id: int, changes: str, *values: object) ->
 
 
 def _select(workspace: Workspace, where: str, *parameters: object) -> list[Job]:
-    rows = workspace.query(f"SELECT * FROM jobs WHERE {where} ORDER BY id", *parameters)
+    rows = workspace.query(f"SELECT {_COLUMNS} FROM jobs WHERE {where} ORDER BY id", *parameters)
     return [
         Job(**{**row, "params": json.loads(row["params"]), "errors": json.loads(row["errors"])})
         for row in rows

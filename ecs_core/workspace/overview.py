@@ -39,3 +39,8 @@ def stamp(workspace: Workspace) -> tuple[int | None, ...]:
 
 def is_empty(workspace: Workspace) -> bool:
     return not workspace.query("SELECT 1 FROM videos WHERE deleted_at IS NULL LIMIT 1")
+
+
+def last_import(workspace: Workspace) -> int | None:
+    """Changes when a file is imported."""
+    return workspace.query("SELECT max(id) FROM imports")[0][0]

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +12,8 @@ from ecs_core.errors import EcsError
 from ecs_core.tracks import Ints
 from ecs_core.workspace.database import Workspace
 
-_SELECT = (
-    "SELECT p.id, p.video_id, p.name, p.ignored FROM persons p"
-    " JOIN videos v ON v.id = p.video_id AND v.deleted_at IS NULL"
-)
-_ON_SCREEN = "(SELECT total(end_frame - start_frame) FROM tracklets WHERE person_id = p.id)"
+AS_LONG = 0.9
+"""Whoever is on screen for this share of the longest time ties for the lead."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +44,7 @@ def get(workspace: Workspace, person_id: int) -> Person:
 
 
 def of_video(workspace: Workspace, video_id: int, *, with_ignored: bool = False) -> list[Person]:
-    """The main person, who is longest on screen, comes first."""
+    """The main person, who is longest on screen, comes first; in a tie, the one made first."""
     where = "p.video_id = ? AND NOT p.retired AND (? OR NOT p.ignored)"
     return _select(workspace, where, video_id, with_ignored)
 
@@ -54,6 +52,20 @@ def of_video(workspace: Workspace, video_id: int, *, with_ignored: bool = False)
 def every(workspace: Workspace) -> list[Person]:
     """Those who are not ignored, in all videos."""
     return _select(workspace, "NOT p.ignored")
+
+
+def with_faces(workspace: Workspace) -> dict[int, list[Person]]:
+    """Those of `every` whom the analysis found, by video id."""
+    people = _select(workspace, "NOT p.ignored AND t.person_id IS NOT NULL")
+    return {id_: list(group) for id_, group in groupby(people, attrgetter("video_id"))}
+
+
+def faceless(workspace: Workspace, video_id: int, name: str) -> list[Person]:
+    """The person of this name, if an import made them and they have no face yet."""
+    people = _select(
+        workspace, "p.video_id = ? AND NOT p.retired AND t.person_id IS NULL", video_id
+    )
+    return [person for person in people if person.name.casefold() == name.casefold()]
 
 
 def add(workspace: Workspace, video_id: int, name: str, *, ignored: bool = False) -> Person:
@@ -71,13 +83,13 @@ def free_name(workspace: Workspace, video_id: int, first: int = 1) -> str:
     return next(name for name in (f"person{n}" for n in count(first)) if name not in taken)
 
 
-def update(workspace: Workspace, person: Person) -> None:
-    """Store the name, and whether they are ignored."""
+def update(workspace: Workspace, *people: Person) -> None:
+    """Store their names, which they may swap, and whether they are ignored."""
     with workspace.write() as db:
-        db.execute(
-            "UPDATE persons SET name = ?, ignored = ? WHERE id = ? AND NOT retired",
-            (person.name, person.ignored, person.id),
-        )
+        sql = "UPDATE persons SET name = ?, ignored = ? WHERE id = ? AND NOT retired"
+        # Names are unique after each row, so all pass through one that no user can give.
+        db.executemany(sql, [(f" {p.id}", p.ignored, p.id) for p in people])
+        db.executemany(sql, [(p.name, p.ignored, p.id) for p in people])
 
 
 def retire(workspace: Workspace, person_id: int, heir_id: int | None = None) -> None:
@@ -167,7 +179,12 @@ def questions(workspace: Workspace, video_id: int) -> list[tuple[Person, Person]
 
 def _select(workspace: Workspace, where: str, *parameters: object) -> list[Person]:
     rows = workspace.query(
-        f"{_SELECT} WHERE {where} ORDER BY p.video_id, p.ignored, {_ON_SCREEN} DESC, p.id",
+        f"""SELECT p.id, p.video_id, p.name, p.ignored, total(end_frame - start_frame)
+        FROM persons p JOIN videos v ON v.id = p.video_id AND v.deleted_at IS NULL
+        LEFT JOIN tracklets t ON t.person_id = p.id
+        WHERE {where} GROUP BY p.id ORDER BY p.video_id, p.ignored, 5 DESC, p.id""",
         *parameters,
     )
-    return [Person(id_, video_id, name, bool(ignored)) for id_, video_id, name, ignored in rows]
+    longest = {(row[1], row[3]): row[4] for row in reversed(rows)}
+    rows.sort(key=lambda r: (r[1], r[3], -min(r[4], AS_LONG * longest[r[1], r[3]]), r[0]))
+    return [Person(id_, video_id, name, bool(ignored)) for id_, video_id, name, ignored, _ in rows]

@@ -8,9 +8,9 @@ from streamlit.testing.v1 import AppTest
 from ecs_core.labels import NOT_VISIBLE, Interval, Labels, Span
 from ecs_core.video import synthetic
 from ecs_core.web import context
-from ecs_core.workflows import library
 from ecs_core.workflows.add import add_videos
 from ecs_core.workflows.discover import label_video
+from ecs_core.workflows.library import background
 from ecs_core.workspace import bin, codings, persons, runs, team, videos
 from ecs_core.workspace.team import Viewer
 from tests.support.casts import Part, cast, clip, new_video, who_has_what
@@ -90,7 +90,7 @@ def test_each_state_has_its_next_step(workspace, show, tmp_path):
 
 
 def test_a_video_without_a_face_keeps_its_cause_and_can_be_coded(workspace, show, tmp_path):
-    assert library.analysis(workspace, path=str(clip(tmp_path / "wall.mp4"))).failures
+    assert background.analysis(workspace, path=str(clip(tmp_path / "wall.mp4"))).failures
     app = show(workspace)
     assert "no face was found" in rows(app)[0]
     app.button(key="next_1").click().run()

@@ -5,7 +5,7 @@ import psutil
 import pytest
 
 from ecs_core.errors import EcsError
-from ecs_core.workflows.upload import file_name
+from ecs_core.workflows.library.upload import file_name
 from ecs_core.workspace import Workspace, team, videos
 from tests.support.casts import clip
 from tests.support.server import Server

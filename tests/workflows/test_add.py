@@ -8,7 +8,9 @@ import pytest
 from ecs_core.errors import EcsError
 from ecs_core.labels import FrameTable, Labels
 from ecs_core.video.encode import write_video
-from ecs_core.workflows.add import add_videos, content, locate, relink
+from ecs_core.workflows.add import add_videos
+from ecs_core.workflows.library.linking import locate, relink
+from ecs_core.workflows.library.recognition import content
 from ecs_core.workflows.playback import playback
 from ecs_core.workspace import Workspace, bin, codings, derived, persons, runs, videos
 from tests.support.casts import clip
@@ -247,3 +249,21 @@ def test_the_proxy_outlasts_a_move_but_not_another_file(tmp_path, workspace):
     assert playback(workspace, video) == (proxy, 0)
     blurred = clip(tmp_path / "blurred.mp4", seed=1)
     assert playback(workspace, relink(workspace, video.id, blurred)) == (blurred, 0)
+
+
+def test_many_copies_are_each_looked_at_a_few_times_also_after_a_move(tmp_path, workspace):
+    original, statements = clip(tmp_path / "talk.mp4"), []
+    for number in range(40):
+        (tmp_path / "old" / f"P{number}").mkdir(parents=True)
+        shutil.copy(original, tmp_path / "old" / f"P{number}")
+    with workspace.write() as db:
+        db.set_trace_callback(statements.append)
+
+    before = add_videos(tmp_path / "old", workspace).videos
+    after = add_videos((tmp_path / "old").rename(tmp_path / "new"), workspace).videos
+
+    assert [(v.id, v.path.parent.name) for v in after] == [
+        (v.id, v.path.parent.name) for v in before
+    ]
+    assert len(after) == 40
+    assert sum("size, mtime_ns, digest" in statement for statement in statements) <= 2 * 40

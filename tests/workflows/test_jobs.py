@@ -18,7 +18,7 @@ def run(workspace, monkeypatch):
     def run(function):
         monkeypatch.setitem(sys.modules, "ecs_core.workflows.mock", SimpleNamespace(work=function))
         monkeypatch.setitem(KINDS, "work", "mock")
-        job_id = jobs.add(workspace, "work", "Work", None, {})
+        job_id = jobs.add(workspace, "work", "Work", {})
         runner.drain(workspace, "work")
         return jobs.get(workspace, job_id)
 
@@ -37,7 +37,7 @@ def test_a_submitted_job_runs_in_another_process(workspace):
 
 def test_a_job_whose_runner_died_is_taken_up_again_but_not_for_ever(workspace):
     for deaths, state in [(1, "done"), (runner.MOST_STARTS, "failed")]:
-        job_id = jobs.add(workspace, "scatter_ranking", "Checking", None, {})
+        job_id = jobs.add(workspace, "scatter_ranking", "Checking", {})
         for _ in range(deaths):
             jobs.begin(workspace, job_id)
         runner.drain(workspace, "scatter_ranking") if deaths > 1 else wake(workspace)
@@ -45,7 +45,7 @@ def test_a_job_whose_runner_died_is_taken_up_again_but_not_for_ever(workspace):
 
 
 def test_asking_twice_makes_one_job(workspace):
-    ids = {jobs.add(workspace, "work", "Work", None, {"n": 1}) for _ in range(2)}
+    ids = {jobs.add(workspace, "work", "Work", {"n": 1}) for _ in range(2)}
     assert len(ids) == len(jobs.pending(workspace)) == 1
 
 
@@ -68,6 +68,6 @@ def test_failures_keep_their_lines(run):
 
 
 def test_a_job_of_an_unknown_kind_is_not_started(workspace):
-    jobs.add(workspace, "export", "Odd", None, {})
+    jobs.add(workspace, "export", "Odd", {})
     wake(workspace)
     assert not (workspace.root / "locks" / "export").exists()

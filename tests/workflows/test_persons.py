@@ -3,7 +3,7 @@ import pytest
 from ecs_core.labels import Interval, Labels, Span
 from ecs_core.workflows.persons.adoption import adopt
 from ecs_core.workflows.persons.editing import merge_persons, rename_person, split_person
-from ecs_core.workspace import codings, persons, videos
+from ecs_core.workspace import codings, imports, persons, videos
 from tests.support.casts import Part, cast, new_video, who_has_what
 
 CODED = Labels((Interval(0, 1000, "contact"),), (), (Span(0, 2000),))
@@ -27,6 +27,15 @@ def test_shots_are_grouped_and_person1_is_longest_on_screen(workspace, video):
     shots = [("a", 0, 60), ("b", 60, 200), ("a", 200, 300), ("b", 300, 400)]
     cast(workspace, video, *(Part(*shot, shot=n) for n, shot in enumerate(shots)))
     assert who_has_what(workspace, video) == {"person1": [1, 3], "person2": [0, 2]}
+
+
+@pytest.mark.parametrize(("left_frames", "first"), [(300, 1), (275, 1), (250, 0)])
+def test_who_is_about_as_long_on_screen_is_numbered_from_the_left(
+    workspace, video, left_frames, first
+):
+    found = cast(workspace, video, Part("a", 0, 300, x=450), Part("b", 0, left_frames, x=150))
+    assert who_has_what(workspace, video) == {"person1": [first], "person2": [1 - first]}
+    assert [person.name for person in found] == ["person1", "person2"]
 
 
 def test_twins_in_view_together_stay_apart_and_a_doubtful_face_joins_neither(workspace, video):
@@ -135,6 +144,20 @@ def test_an_imported_person_is_not_guessed_among_two_faces(workspace, video):
     persons.add(workspace, video.id, "child")
     cast(workspace, video, Part("a", 0, 200, x=150), Part("b", 0, 300, x=450))
     assert asked(workspace, video) == [("child", "person1"), ("child", "person2")]
+
+
+def test_labels_that_name_nobody_are_not_guessed_and_take_the_name_of_their_face(workspace, video):
+    imported = persons.add(workspace, video.id, "person1")
+    imports.mark_unnamed(workspace, imported.id)
+    coding = code(workspace, imported)
+    faces = cast(workspace, video, Part("a", 0, 300, x=150), Part("b", 0, 200, x=450))
+    assert asked(workspace, video) == [("unnamed", "person1"), ("unnamed", "person2")]
+
+    merge_persons(workspace, imported.id, faces[1].id)
+
+    assert who_has_what(workspace, video) == {"person1": [0], "person2": [1]}
+    assert persons.get(workspace, codings.get(workspace, coding.id).person_id).name == "person2"
+    assert asked(workspace, video) == []
 
 
 def test_several_imported_persons_are_never_guessed(workspace, video):

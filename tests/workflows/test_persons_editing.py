@@ -1,3 +1,7 @@
+import sqlite3
+from contextlib import closing
+
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -5,7 +9,9 @@ from hypothesis import strategies as st
 from ecs_core.errors import EcsError
 from ecs_core.labels import NOT_VISIBLE, FrameTable, Interval, Labels, Span, Target, paint
 from ecs_core.labels.edits import replay
+from ecs_core.perception import identity, insight
 from ecs_core.workflows.discover import label_video
+from ecs_core.workflows.persons import editing, photos
 from ecs_core.workflows.persons.editing import (
     ignore_person,
     merge_persons,
@@ -178,3 +184,22 @@ def test_a_split_leaves_a_coding_whole_where_its_own_face_stays_in_view(workspac
     coding = code(workspace, first, Target("t1", "host"), (0, 20_000, "t1"))
     split_person(workspace, first.id, [1])
     assert [row[:2] for row in named(workspace, coding)] == [(0, 12_000), (12_000, 20_000)]
+
+
+def test_picking_by_photos_labels_once_and_lets_others_save_meanwhile(workspace, pair, monkeypatch):
+    labelled = []
+
+    def label(workspace, video_id, method):
+        with closing(sqlite3.connect(workspace.database, timeout=0)) as other:
+            other.execute("BEGIN IMMEDIATE")
+        labelled.append(video_id)
+
+    alike = identity.Recogniser(lambda view: np.ones(1), 1, 1)
+    monkeypatch.setattr(insight, "required_pack", lambda: None)
+    monkeypatch.setattr(insight, "arcface", lambda weights: alike)
+    monkeypatch.setattr(photos, "_face", lambda weights, path: None)
+    monkeypatch.setattr(editing, "label_video", label)
+
+    (picked,) = photos.pick_by_photos(workspace, "host", ["host.jpg"]).persons
+
+    assert (persons.every(workspace), picked.name, labelled) == ([picked], "host", [1])

@@ -12,8 +12,8 @@ import pytest
 from ecs_core.errors import EcsError, StorageError
 from ecs_core.labels import Interval, Labels, paint
 from ecs_core.workflows.add import add_videos
+from ecs_core.workflows.library.upload import keep
 from ecs_core.workflows.upkeep import check, restore
-from ecs_core.workflows.upload import keep
 from ecs_core.workspace import Workspace, backups, bin, codings, derived, migrations, team
 from tests.support.casts import clip
 from tests.support.workspaces import add_person

@@ -9,9 +9,9 @@ import streamlit as st
 
 from ecs_core.errors import EcsError
 from ecs_core.web.text import plain
-from ecs_core.workflows import library
-from ecs_core.workflows.add import SUFFIXES
-from ecs_core.workflows.upload import MAX_UPLOAD_GB
+from ecs_core.workflows.library import background
+from ecs_core.workflows.library.folders import SUFFIXES
+from ecs_core.workflows.library.upload import MAX_UPLOAD_GB
 from ecs_core.workspace import Workspace
 
 OPEN = "adding_open"
@@ -47,7 +47,7 @@ def add_panel(workspace: Workspace) -> None:
             st.caption("Subfolders are included. Files stay where they are.", width="stretch")
         if clicked and path:
             try:
-                library.start_adding(workspace, path)
+                background.start_adding(workspace, path)
             except EcsError as error:
                 st.error(plain(error))
             else:

@@ -12,8 +12,9 @@ from ecs_core.errors import EcsError, explain
 from ecs_core.web.progress_bar import progress_bar
 from ecs_core.web.text import plain
 from ecs_core.web.videos.adding import choose_path
-from ecs_core.workflows import jobs, library
-from ecs_core.workflows.add import relink
+from ecs_core.workflows import jobs
+from ecs_core.workflows.library import background
+from ecs_core.workflows.library.linking import relink
 from ecs_core.workspace import Workspace, videos
 from ecs_core.workspace.videos import Video
 
@@ -65,7 +66,7 @@ def find_file(workspace: Workspace, video: Video) -> None:
         with st.spinner("Looking"):
             linked = relink(workspace, video.id, path)
         if not linked.analysis or linked.digest != video.digest:
-            library.start_analysis(workspace, [video.id])
+            background.start_analysis(workspace, [video.id])
         _done()
 
 
@@ -119,8 +120,8 @@ def by_photos(workspace: Workspace) -> None:
 
 
 def _pick(workspace: Workspace, name: str, photos: list[tuple[str, bytes]]) -> None:
+    from ecs_core.workflows.library.upload import file_name
     from ecs_core.workflows.persons.photos import pick_by_photos
-    from ecs_core.workflows.upload import file_name
 
     with tempfile.TemporaryDirectory() as folder, progress_bar() as progress:
         files = {Path(folder, file_name(sent)): data for sent, data in photos}

@@ -6,9 +6,10 @@ from collections.abc import Callable
 import streamlit as st
 
 from ecs_core.web.videos import rows
-from ecs_core.workflows import jobs, library, review
+from ecs_core.workflows import jobs, review
 from ecs_core.workflows.assist import Ranked, scatter_ranking
-from ecs_core.workflows.library import FINISHED
+from ecs_core.workflows.library import background, entries
+from ecs_core.workflows.library.entries import FINISHED
 from ecs_core.workspace import Workspace, overview, team, videos
 from ecs_core.workspace import jobs as queue
 from ecs_core.workspace.overview import Standing
@@ -49,7 +50,7 @@ def video_list(workspace: Workspace, viewer: Viewer) -> None:
         waiting = kinds["To analyse"]
         idle = viewer.owner and len(waiting) > 1 and not queue.pending(workspace)
         if idle and st.button(f"Analyse all {len(waiting):,}"):
-            library.start_analysis(workspace, waiting)
+            background.start_analysis(workspace, waiting)
             st.rerun()
 
     scatter = {} if blind else _worst_scatter(workspace, viewer, ranked=order == _SCATTER)
@@ -71,7 +72,7 @@ def video_list(workspace: Workspace, viewer: Viewer) -> None:
     with place:
         for id_ in found[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]:
             reviewed, worst = standings[id_].reviewed, scatter.get(id_)
-            entry = library.entry(workspace, id_, viewer, reviewed)
+            entry = entries.entry(workspace, id_, viewer, reviewed)
             told = worst and not review.is_blind(workspace, worst.person_id, viewer)
             rows.video_row(
                 workspace,

@@ -8,9 +8,9 @@ import streamlit as st
 
 from ecs_core.web.text import clock, plain
 from ecs_core.web.videos import dialogs
-from ecs_core.workflows import library
 from ecs_core.workflows.assist import Ranked
-from ecs_core.workflows.library import Entry, Stage
+from ecs_core.workflows.library import background
+from ecs_core.workflows.library.entries import Entry, Stage
 from ecs_core.workspace import Workspace, bin, derived, persons
 from ecs_core.workspace.team import Viewer
 from ecs_core.workspace.videos import Video
@@ -165,7 +165,7 @@ def _find_file(workspace: Workspace, video: Video) -> None:
 
 
 def _analyse(workspace: Workspace, video: Video, *, again: bool = False) -> None:
-    library.start_analysis(workspace, [video.id], again=again)
+    background.start_analysis(workspace, [video.id], again=again)
     st.rerun()
 
 

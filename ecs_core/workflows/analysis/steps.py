@@ -18,10 +18,10 @@ from ecs_core.perception.measuring.detector import SMALLEST_FACE_PX
 from ecs_core.perception.tracking import scan
 from ecs_core.video.probe import VideoInfo, probe
 from ecs_core.video.proxy import needs_proxy, write_proxy
-from ecs_core.workflows.add import locate
 from ecs_core.workflows.analysis import outputs
 from ecs_core.workflows.analysis.schedule import Call, Steps
 from ecs_core.workflows.discover import label_person, label_video
+from ecs_core.workflows.library.linking import locate
 from ecs_core.workflows.persons.adoption import adopt
 from ecs_core.workspace import Workspace, derived, persons, runs, videos
 from ecs_core.workspace.videos import Video

@@ -16,7 +16,9 @@ from ecs_core.tracks import Ints, Track
 from ecs_core.video.decode import frame_rgb
 from ecs_core.video.picture import Pixels
 from ecs_core.video.probe import probe
-from ecs_core.workspace import Workspace, codings, derived, persons, runs, videos
+from ecs_core.workflows.persons.regrouping import UNNAMED
+from ecs_core.workflows.persons.seats import left_to_right
+from ecs_core.workspace import Workspace, codings, derived, imports, persons, runs, videos
 from ecs_core.workspace.persons import Person, Tracklet
 from ecs_core.workspace.videos import Video
 
@@ -51,7 +53,7 @@ def adopt(workspace: Workspace, video: Video, analysis: str) -> list[Person]:
         old_boxes = {person.id: persons.boxes(workspace, person.id) for person in known}
         owners, doubts = _match(workspace, found, old_boxes)
         if not any(len(boxes) for boxes in old_boxes.values()):
-            _place_imported(known, groups, owners, doubts)
+            _place_imported(workspace, known, groups, owners, doubts)
         _place_the_rest(workspace, video, found, groups, owners, doubts)
         persons.replace_tracklets(
             workspace,
@@ -88,7 +90,7 @@ def portrait(workspace: Workspace, video: Video, tracklet: Tracklet) -> Pixels |
 def _groups(
     workspace: Workspace, video: Video, found: dict[int, Track], frames: FrameTable
 ) -> list[_Group]:
-    """Those worth labelling first, each kind by time on screen."""
+    """Those worth labelling first, each kind by time on screen; a tie for the lead by seat."""
     numbers, everyone = list(found), list(found.values())
     members = [[index] for index in range(len(found))]
     if found and max(t.frame[0] for t in everyone) > min(t.frame[-1] for t in everyone):
@@ -102,6 +104,10 @@ def _groups(
     joined = [tracks.join([everyone[index] for index in group]) for group in members]
     ignored = bystanders(joined, frames)
     order = sorted(range(len(members)), key=lambda i: (ignored[i], -len(joined[i])))
+    least = persons.AS_LONG * len(joined[order[0]]) if order else 0
+    tied = [i for i in order if not ignored[i] and len(joined[i]) >= least]
+    if seats := left_to_right([_boxes(joined[i]) for i in tied]):
+        order[: len(tied)] = [tied[seat] for seat in seats]
     return [_Group([numbers[index] for index in members[i]], ignored[i]) for i in order]
 
 
@@ -132,6 +138,7 @@ def _match(
 
 
 def _place_imported(
+    workspace: Workspace,
     imported: Sequence[Person],
     groups: Sequence[_Group],
     owners: dict[int, int],
@@ -139,12 +146,14 @@ def _place_imported(
 ) -> None:
     """Give faces to the persons whom imports made before any analysis.
 
-    `person2` is the second longest on screen. Nothing says which face goes with another name,
+    `person2` is the second of the groups. Nothing says which face goes with another name,
     unless there is just one of each.
     """
     faces = {f"person{n}": group for n, group in enumerate(groups, 1)}
     unplaced, lone_face = [], sum(not group.bystander for group in groups) == 1
     for person in imported:
+        if not lone_face and person.name == "person1" and imports.is_unnamed(workspace, person.id):
+            persons.update(workspace, person := replace(person, name=UNNAMED))
         lone = lone_face and len(imported) == 1 and person.name not in faces
         if group := faces.pop("person1" if lone else person.name, None):
             owners |= dict.fromkeys(group.numbers, person.id)

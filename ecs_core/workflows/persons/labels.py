@@ -1,9 +1,10 @@
 """What becomes of labels when persons are merged, split or renamed."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from ecs_core.labels import NOT_VISIBLE, Labels, Span, paint, spans
+from ecs_core.labels import NOT_VISIBLE, Labels, Span, Target, paint, spans
 from ecs_core.workflows.sources import borrow
 from ecs_core.workspace.persons import Person
 
@@ -47,12 +48,14 @@ def without(labels: Labels, where: tuple[Span, ...]) -> Labels:
     return replace(paint(labels, where, NOT_VISIBLE), reviewed=reviewed)
 
 
-def retargeted(labels: Labels, old: Person, new: Person) -> Labels:
-    """Targets that stood for `old` stand for `new`; a name that a user gave them stays."""
-    targets = (
-        target._replace(person_id=new.id, name=new.name if target.name == old.name else target.name)
-        if target.person_id == old.id
-        else target
-        for target in labels.targets
-    )
-    return replace(labels, targets=tuple(targets))
+def retargeted(labels: Labels, changes: Mapping[Person, Person]) -> Labels:
+    """Targets that stood for an old person stand for the new; a name that a user gave stays."""
+
+    def follow(target: Target) -> Target:
+        for old, new in changes.items():
+            if target.person_id == old.id:
+                name = new.name if target.name == old.name else target.name
+                return target._replace(person_id=new.id, name=name)
+        return target
+
+    return replace(labels, targets=tuple(map(follow, labels.targets)))

@@ -1,23 +1,20 @@
 """Picking a person by reference photos, as Wu and Sugano pick each video's celebrity."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial, reduce
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from ecs_core.errors import EcsError, explain
+from ecs_core.files import PathLike
 from ecs_core.perception import identity, insight
 from ecs_core.progress import Progress, silent
 from ecs_core.tracks import Floats, Track
-from ecs_core.workflows.add import PathLike
-from ecs_core.workflows.persons.editing import (
-    ignore_person,
-    merge_persons,
-    rename_person,
-    split_person,
-)
+from ecs_core.workflows.persons import regrouping
+from ecs_core.workflows.persons.editing import label_again
 from ecs_core.workspace import Workspace, derived, persons, videos
 from ecs_core.workspace.database import WorkspaceLike
 from ecs_core.workspace.persons import Person, Tracklet
@@ -41,7 +38,7 @@ def pick_by_photos(
 ) -> Picked:
     """In each analysed video, make the tracklets that match any photo one person of this name."""
     workspace, weights = Workspace.of(workspace), insight.required_pack()
-    recogniser = insight.arcface(weights)
+    recogniser, name = insight.arcface(weights), regrouping.tidy_name(name)
     if not photos:
         raise EcsError(name, "there is no photo of them", "Give at least one.")
     wanted = np.array([recogniser.describe(_face(weights, Path(photo))) for photo in photos])
@@ -80,19 +77,18 @@ def _pick(
 
     everyone = persons.of_video(workspace, video.id, with_ignored=True)
     theirs = {person: persons.tracklets(workspace, person.id) for person in everyone}
-    matching = {person: [t.number for t in theirs[person] if matches(t)] for person in everyone}
+    matching = {person: {t.number for t in theirs[person] if matches(t)} for person in everyone}
     if not any(matching.values()):
         return None
-    # Someone of this name without a face was imported from annotations.
-    parts = [p for p in everyone if p.name.casefold() == name.casefold() and not theirs[p]]
+    parts = persons.faceless(workspace, video.id, name)
     with workspace.write():
         for person, numbers in matching.items():
             if numbers:
                 whole = len(numbers) == len(theirs[person])
-                parts.append(person if whole else split_person(workspace, person.id, numbers))
-        first, *others = parts
-        for other in others:
-            first = merge_persons(workspace, first.id, other.id)
-        if first.ignored:
-            ignore_person(workspace, first.id, ignored=False)
-        return rename_person(workspace, first.id, name)
+                parts.append(person if whole else regrouping.split(workspace, person, numbers))
+        merged = reduce(partial(regrouping.merge, workspace), parts)
+        persons.update(workspace, kept := replace(merged, ignored=False))
+        (named,) = regrouping.rename(workspace, {kept: name})
+    if kept not in everyone or len(parts) > 1:
+        label_again(workspace, video.id)
+    return named
