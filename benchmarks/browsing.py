@@ -5,35 +5,42 @@ import time
 from playwright.sync_api import Page
 
 PAGES = {
-    "Gaze": ".js-plotly-plot .main-svg",
-    "Review": "[aria-label=Timeline][data-from]",
-    "Models": "button:has-text('Train')",
-    "Compare": "[role=tab]:has-text('Agreement')",
-    "Report": "[role=tab]:has-text('Tables')",
-    "Workspace": "[role=tab]:has-text('Backups')",
-    "Videos": "[placeholder='Search by name']",
+    "Gaze": (".st-key-gaze-body .point", ""),
+    "Review": ("[aria-label=Timeline][data-from]", ""),
+    "Models": ("button", "Train"),
+    "Compare": ("[role=tab]", "Agreement"),
+    "Report": ("[role=tab]", "Tables"),
+    "Workspace": ("[role=tab]", "Backups"),
+    "Videos": ("[placeholder='Search by name']", ""),
 }
-"""Something that only this page shows."""
+"""Something that only this page shows: a selector, and text within it."""
 
-_SETTLED = """document.querySelector('[data-test-script-state=notRunning]')
-    && !document.querySelector('[data-testid=stSkeleton], [data-stale=true]')"""
+# Both run in the page: asking from outside, many times a second, would slow what is timed.
+_SHOWN = """([selector, text]) => {
+    const fault = document.querySelector('[data-testid=stException]');
+    if (fault) throw new Error(fault.innerText);
+    return [...document.querySelectorAll(selector)].some(e => e.textContent.includes(text))
+        || [...document.querySelectorAll('.st-key-editor *')].some(
+            e => e.shadowRoot?.querySelector(selector));
+}"""
+_SETTLED = """() => document.querySelector('[data-test-script-state=notRunning]')
+    && [...document.querySelectorAll('[data-testid=stSkeleton], [data-stale=true]')].every(
+        e => e.closest('.st-key-preloaded'))
+    && [...document.images].every(image => image.complete || image.loading == 'lazy')"""
 
 
 def wait_until_drawn(page: Page, name: str) -> float:
     """Return, once nothing on the page is still loading, the moment when it began to show."""
-    shown = page.locator(PAGES[name])
-    while not shown.count():  # Playwright's own waiting looks only twice a second after a while
-        time.sleep(0.02)
-        faults = page.get_by_test_id("stException").all_inner_texts()
-        assert not faults, faults
+    page.wait_for_function(_SHOWN, arg=PAGES[name], polling=10, timeout=120_000)
     shown_at = time.perf_counter()
-    page.wait_for_function(_SETTLED, timeout=0)
+    page.wait_for_function(_SETTLED, polling=10, timeout=120_000)
     return shown_at
 
 
 def switch_to(page: Page, name: str) -> tuple[float, float]:
     """Seconds from a click in the navigation bar until that page shows, and until it is whole."""
-    link = page.get_by_test_id("stTopNavLink").filter(has_text=name, visible=True).first
+    links = page.get_by_test_id("stTopNavLink").filter(has_text=name, visible=True)
+    link = links.first.element_handle()
     start = time.perf_counter()
     link.dispatch_event("click")
     return wait_until_drawn(page, name) - start, time.perf_counter() - start

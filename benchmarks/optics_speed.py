@@ -1,54 +1,52 @@
-"""OPTICS beside scikit-learn's, on simulated gaze points: `python -m benchmarks.optics_speed`."""
+"""OPTICS beside scikit-learn's, on simulated gaze points. Both use one thread."""
 
-import resource
-import time
-from collections.abc import Callable
+import os
+import sys
+import tempfile
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 from sklearn.cluster import OPTICS
 
-from benchmarks.simulator import FPS, simulate
+from benchmarks.simulator import FPS, invented_sequences, simulate
+from benchmarks.timing import header, row, run, timed
 from ecs_core.targets.geometry.cylinder import gaze_points
 from ecs_core.targets.optics import first_clustering, optics
 from ecs_core.tracks import Floats
 
-Result = TypeVar("Result")
 TWO_HOURS = 7200 * FPS
+FIRST_CALL = """
+import numpy as np
+from ecs_core.targets.optics import first_clustering
+first_clustering(np.random.default_rng(0).normal(0, 20, (500, 2)))
+"""
 
 
 def _points(count: int, noise_deg: float) -> Floats:
-    return gaze_points(simulate(1000, noise_deg=noise_deg, seconds=count / FPS).track)
+    talk = simulate(1000, noise_deg=noise_deg, seconds=count / FPS, sequences=invented_sequences(0))
+    return gaze_points(talk.track)
 
 
-def _timed(work: Callable[[], Result], repeats: int = 1) -> tuple[Result, float]:
-    """The result and the median processor time; both implementations use one thread."""
-    seconds = []
-    for _ in range(repeats):
-        start = time.process_time()
-        result = work()
-        seconds.append(time.process_time() - start)
-    return result, float(np.median(seconds))
+def beside_scikit_learn() -> None:
+    header("Points", "Noise", "max_eps", "scikit-learn", "Ours", "Ratio", "Same labels")
+    for count, noise_deg in ((7500, 1), (7500, 3), (18_000, 3)):
+        points = _points(count, noise_deg)
+        max_eps = first_clustering(points).max_eps
+        theirs = timed(partial(OPTICS(max_eps=max_eps, min_cluster_size=0.2).fit_predict, points))
+        ours = timed(partial(optics, points, max_eps=max_eps), repeats=5)
+        row(
+            f"{count:,}",
+            f"{noise_deg}°",
+            f"{max_eps:.0f}",
+            f"{theirs.cpu_s:.2f} s",
+            f"{ours.cpu_s:.3f} s",
+            f"{theirs.cpu_s / ours.cpu_s:.0f}×",
+            np.array_equal(theirs.result, ours.result.labels),
+        )
 
 
-def main() -> None:
-    first_clustering(_points(100, 1))
-    print("| Points | Noise | max_eps | scikit-learn | Ours | Ratio | Same labels |")
-    print("|---|---|---|---|---|---|---|")
-    for count in (7500, 18_000):
-        for noise_deg in (1, 3):
-            points = _points(count, noise_deg)
-            max_eps = first_clustering(points).max_eps
-            peer = OPTICS(max_eps=max_eps, min_cluster_size=0.2)
-            labels, theirs_s = _timed(partial(peer.fit_predict, points))
-            found, ours_s = _timed(partial(optics, points, max_eps=max_eps), repeats=5)
-            print(
-                f"| {count:,} | {noise_deg}° | {max_eps:.0f} | {theirs_s:.2f} s | {ours_s:.3f} s"
-                f" | {theirs_s / ours_s:.0f}× | {np.array_equal(labels, found.labels)} |"
-            )
-
-    print("\n| Two hours (180,000 points), rising max_eps | Time |\n|---|---|")
+def two_hours() -> None:
+    header("Two hours (180,000 points), rising max_eps", "Time")
     rng = np.random.default_rng(0)
     for name, points in {
         "1° of noise": _points(TWO_HOURS, 1),
@@ -56,9 +54,18 @@ def main() -> None:
         "all within max_eps of each other": rng.normal(3000, 0.5, (TWO_HOURS, 2)),
         "rounded to 100 places": rng.integers(10, size=(TWO_HOURS, 2)).astype(float),
     }.items():
-        print(f"| {name} | {_timed(partial(first_clustering, points))[1]:.1f} s |")
-    print(f"\nPeak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB")
+        row(name, f"{timed(partial(first_clustering, points)).cpu_s:.1f} s")
+
+
+def first_call() -> None:
+    header("A new process that clusters 500 points", "Time")
+    with tempfile.TemporaryDirectory() as empty:
+        os.environ["NUMBA_CACHE_DIR"] = empty
+        for name in ("after installing, so it compiles", "from then on"):
+            row(name, f"{timed(partial(run, sys.executable, '-c', FIRST_CALL)).wall_s:.1f} s")
 
 
 if __name__ == "__main__":
-    main()
+    beside_scikit_learn()
+    two_hours()
+    first_call()

@@ -1,17 +1,26 @@
-"""App start and page switches, with one analysed video and with thousands."""
+"""App start and page switches, with one analysed video, with thousands, and with a long one."""
 
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 import typer
+from playwright.sync_api import Browser
 
 from benchmarks import browsing
+from benchmarks.simulator import invented_sequences, simulate
+from benchmarks.timing import header, row
 from ecs_core.labels import FrameTable, Interval, Labels, Span
+from ecs_core.workflows.discover import label_person
 from ecs_core.workflows.sample import try_sample
 from ecs_core.workspace import Workspace, codings, derived, persons, runs, videos
 from tests.support.server import SCREEN, Server, chromium
+from tests.support.simulated import add_simulated
 
+START = "Start to first page"
+PAUSE_S = 1.5
+"""How long the user looks at the first page."""
 LENGTH_MS = 240_000
 SHARED = "path, size, mtime_ns, digest, width, height, analysis"
 
@@ -43,29 +52,43 @@ def _bouts(seed: int) -> tuple[Interval, ...]:
     return tuple(Interval(ms, ms + length_ms, "contact") for ms in range(0, LENGTH_MS, 2000))
 
 
-def measure(workspace: Workspace) -> None:
-    with chromium() as browser:
-        page, start = browser.new_page(viewport=SCREEN), time.perf_counter()
+def two_hours(workspace: Workspace) -> None:
+    """A simulated person with a run and no video file."""
+    talk = simulate(1000, seconds=7200, sequences=invented_sequences(0))
+    label_person(workspace, add_simulated(workspace, talk))
+
+
+def measure(
+    browser: Browser, workspace: Workspace, pages: Sequence[str], pause_s: float
+) -> dict[str, str]:
+    """Start the app, with an empty browser cache, and go through the pages twice."""
+    with browser.new_page(viewport=SCREEN) as page:
+        start = time.perf_counter()
         with Server(workspace.root) as server:
-            page.goto(server.link())
+            page.goto(server.link(), wait_until="commit")
             browsing.wait_until_drawn(page, "Videos")
-            print(f"  start to first page {time.perf_counter() - start:.2f} s")
-            for visit in ("first visit", "again"):
-                for name in browsing.PAGES:
-                    page.wait_for_timeout(1500)
-                    shown_s, whole_s = browsing.switch_to(page, name)
-                    print(f"  {name}, {visit}: shows in {shown_s:.2f} s, whole in {whole_s:.2f} s")
+            seconds = {START: [time.perf_counter() - start]}
+            time.sleep(pause_s)
+            for name in [*pages, *pages]:
+                seconds.setdefault(name, []).append(browsing.switch_to(page, name)[1])
+                time.sleep(0.5)
+    return {name: ", ".join(f"{s:.2f}" for s in times) for name, times in seconds.items()}
 
 
 def main(count: int = 5000) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        workspace = Workspace(Path(folder) / "ws")
+    every, gaze = list(browsing.PAGES), ["Gaze", "Videos"]
+    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
+        workspace, long = Workspace(Path(folder) / "ws"), Workspace(Path(folder) / "long")
         try_sample(workspace)
-        print("The sample alone")
-        measure(workspace)
+        columns = {"The sample": measure(browser, workspace, every, PAUSE_S)}
+        columns["The same, with no pause"] = measure(browser, workspace, gaze, 0)
         fill(workspace, count)
-        print(f"With {count} more recordings")
-        measure(workspace)
+        columns[f"{count:,} recordings"] = measure(browser, workspace, every, PAUSE_S)
+        two_hours(long)
+        columns["Two hours"] = measure(browser, long, gaze, PAUSE_S)
+    header("Seconds until whole: first visit, again", *columns)
+    for name in (START, *every):
+        row(name, *(column.get(name, "") for column in columns.values()))
 
 
 if __name__ == "__main__":

@@ -4,7 +4,6 @@ When the person is in contact is real: it comes from Wu and Sugano's annotated i
 they look, how they blink and what the measurement gets wrong are drawn from the seed.
 """
 
-import csv
 import os
 from collections import defaultdict
 from collections.abc import Sequence
@@ -18,6 +17,7 @@ from numpy.random import Generator
 from scipy.signal import lfilter
 from scipy.spatial.transform import Rotation
 
+from ecs_core.formats.tracklet_list import read_tracklet_list
 from ecs_core.labels import FrameTable, Labels, Target
 from ecs_core.labels.frames import segments
 from ecs_core.tracks import Bools, Floats, Ints, Track
@@ -87,11 +87,10 @@ def simulate(
 @cache
 def annotated_sequences(folder: Path) -> list[Bools]:
     """For each annotated video, contact in its tracklets end to end, without uncertain frames."""
+    paths = {path.stem.casefold(): path for path in folder.glob("*/*.txt")}
     tracklets = defaultdict(list)
-    with (folder / "tracklets" / "test_tracklet_list.csv").open() as file:
-        for row in csv.DictReader(file):
-            path = folder / row["id"] / f"{row['video'].removesuffix('_fps25')}.txt"
-            tracklets[path].append(np.arange(int(row["start"]), int(row["end"])))
+    for row in read_tracklet_list(folder / "tracklets" / "test_tracklet_list.csv"):
+        tracklets[paths[row.video]].append(np.arange(row.start_frame, row.end_frame))
     sequences = []
     for path, ranges in tracklets.items():
         time_s = (np.concatenate(ranges) + 0.5) / FPS

@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from ecs_core.errors import EcsError, explain
-from ecs_core.web import context
+from ecs_core.web import context, warmup
 from ecs_core.web.text import plain
 from ecs_core.workspace.team import Viewer
 
@@ -34,7 +34,10 @@ def run(folder: Path) -> None:
     ]
     page = st.navigation(pages, position="top")
     st.html(_STYLE)
-    page.run()
+    with warmup.held_back(folder):
+        page.run()
+    if page.title == "Videos":
+        warmup.preload_charts(folder)
 
 
 def show_error(error: Exception) -> bool:

@@ -22,8 +22,7 @@ def pick_person(workspace: Workspace) -> tuple[Video, Person] | None:
         st.page_link("pages/videos.py", label="Go to Videos", icon=":material/video_library:")
         return None
     main = {person.video_id: person for person in reversed(everyone.values())}
-    setting = f"last_person/{context.viewer().name}"
-    last = everyone.get(settings.get(workspace, setting))
+    last = everyone.get(settings.get(workspace, _last_key()))
     video_id = _number("video")
     person = (
         everyone.get(_number("person"))
@@ -33,7 +32,7 @@ def pick_person(workspace: Workspace) -> tuple[Video, Person] | None:
     )
     if person != last:
         with suppress(StorageError):  # a read-only workspace can still be looked at
-            settings.put(workspace, setting, person.id)
+            settings.put(workspace, _last_key(), person.id)
     st.query_params.update(video=str(person.video_id), person=str(person.id))
 
     ready = {i: name for i, name in videos.display_names(workspace).items() if i in main}
@@ -42,6 +41,23 @@ def pick_person(workspace: Workspace) -> tuple[Video, Person] | None:
         _selector("video", ready, person.video_id, 320)
         _selector("person", here, person.id, 180)
     return videos.get(workspace, person.video_id), person
+
+
+def usual_person(workspace: Workspace) -> Person | None:
+    """Whom a page opens on when its address names nobody."""
+    everyone, last = persons.every(workspace), settings.get(workspace, _last_key())
+    return min(everyone, key=lambda person: person.id != last, default=None)
+
+
+def next_person_button(workspace: Workspace, person: Person) -> None:
+    """After the last person comes the first."""
+
+    def go() -> None:
+        ids = [other.id for other in persons.every(workspace)]
+        following = ids[ids.index(person.id) + 1 :] if person.id in ids else []
+        st.query_params.from_dict({"person": str([*following, *ids, 0][0])})
+
+    st.button("Next person", on_click=go, shortcut="Alt+Down", type="tertiary")
 
 
 def _selector(what: str, names: dict[int, str], chosen: int, width: int) -> None:
@@ -60,6 +76,10 @@ def _selector(what: str, names: dict[int, str], chosen: int, width: int) -> None
         label_visibility="collapsed",
         width=width,
     )
+
+
+def _last_key() -> str:
+    return f"last_person/{context.viewer().name}"
 
 
 def _number(name: str) -> int:

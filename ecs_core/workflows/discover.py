@@ -8,6 +8,7 @@ from ecs_core.labels import FrameTable
 from ecs_core.targets import default
 from ecs_core.targets.discovery import Discovery, Other
 from ecs_core.tracks import Track
+from ecs_core.workflows.gaze import camera
 from ecs_core.workspace import Workspace, derived, persons, runs, videos
 from ecs_core.workspace.database import WorkspaceLike
 from ecs_core.workspace.persons import Person
@@ -70,11 +71,15 @@ def _label(
         if person.id in everyone
     }
     settings = {**settings, "method": method, "analysis": videos.get(workspace, video_id).analysis}
-    settings |= default.SETTINGS if method == "default" else {}
     with workspace.write():
+        at_camera = camera.counts(workspace)
+        if method == "default":
+            settings |= {**default.SETTINGS, camera.SETTING: at_camera}
         return [
-            runs.add(workspace, person_id, name, result.labels, result.confidence, settings)
-            for person_id, result in found.items()
+            runs.add(
+                workspace, id_, name, camera.ticked(its.labels, at_camera), its.confidence, settings
+            )
+            for id_, its in found.items()
         ]
 
 

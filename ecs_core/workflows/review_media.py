@@ -13,9 +13,8 @@ from ecs_core.labels.frames import segments
 from ecs_core.targets import blinks
 from ecs_core.targets.geometry import cylinder
 from ecs_core.tracks import Floats, Ints, Track
-from ecs_core.video.decode import pictures
 from ecs_core.video.picture import Picture, Pixels, Square
-from ecs_core.video.probe import probe
+from ecs_core.video.seek import own_pictures
 from ecs_core.workspace import Workspace, derived, persons, runs, videos
 from ecs_core.workspace.persons import Person
 
@@ -78,7 +77,7 @@ def eye_tiles(workspace: Workspace, person: Person, frames: Sequence[int]) -> by
             path, own = derived.face_video(workspace, video, number), rows[tiles[group]]
             if path.exists():
                 first = int(track.frame[own[0]]) - starts[number]
-                faces = pictures(probe(path), first, first + len(own))
+                faces = own_pictures(path, first, len(own))
                 sheet[tiles[group]] = list(map(_tile, faces, track.crop_px[own], eyes[own]))
     return cv2.imencode(".jpg", sheet.reshape(-1, TILE_PX, 3)[..., ::-1])[1].tobytes()
 

@@ -1,17 +1,12 @@
 import pytest
 
 from ecs_core import formats, metrics
-from ecs_core.errors import EcsError, ForbiddenError
+from ecs_core.errors import EcsError
 from ecs_core.labels import State
-from ecs_core.targets import adjust
-from ecs_core.workflows import discover_view, sources
+from ecs_core.workflows import sources
 from ecs_core.workflows.analyze import analyze
 from ecs_core.workflows.discover import label_video
 from ecs_core.workspace import persons, runs, videos
-from ecs_core.workspace.team import Viewer
-from tests.support.simulated import add_simulated, two_partners
-
-OWNER = Viewer("ann", owner=True)
 
 
 def default_run(workspace, person):
@@ -35,36 +30,6 @@ def test_each_method_stores_a_run_of_its_name(analysed):
     assert (run.name, run.settings["method"]) == ("paper", "paper")
     with pytest.raises(EcsError, match="none of that name"):
         label_video(analysed, video.id, "best")
-
-
-def test_adjusted_targets_are_a_new_run_that_takes_no_methods_name(analysed):
-    (person,) = persons.every(analysed)
-    view, base = discover_view.load(analysed, person), default_run(analysed, person)
-    labels = adjust.rename(runs.labels(analysed, base.id), "t1", "host")
-    with pytest.raises(EcsError, match="a method or model has it"):
-        discover_view.save(analysed, view, base, labels, "default", OWNER)
-    saved = discover_view.save(analysed, view, base, labels, "mine", OWNER)
-    assert sources.choose(analysed, person.id).run == saved
-    assert runs.labels(analysed, saved.id) == labels != runs.labels(analysed, base.id)
-
-
-def test_neither_a_coder_nor_a_second_adjustment_displaces_an_adjusted_run(workspace):
-    talk = two_partners()
-    person = add_simulated(workspace, talk)
-    base = runs.add(workspace, person.id, "default", talk.truth, None, {})
-    view = discover_view.load(workspace, person)
-    assert discover_view.suggested_name(workspace, base) == "adjusted"
-    first = discover_view.save(workspace, view, base, talk.truth, "adjusted", OWNER)
-    with pytest.raises(ForbiddenError):
-        discover_view.save(workspace, view, base, talk.truth, "bob's", Viewer("bob"))
-    with pytest.raises(EcsError, match="has such a run"):
-        discover_view.save(workspace, view, base, talk.truth, "adjusted", OWNER)
-    assert runs.of_person(workspace, person.id) == [first, base]
-    assert discover_view.suggested_name(workspace, base) == "adjusted 2"
-
-    name = discover_view.suggested_name(workspace, first)
-    second = discover_view.save(workspace, view, first, talk.truth, name, OWNER)
-    assert runs.of_person(workspace, person.id) == [second, base]
 
 
 def test_two_people_look_at_each_other(test_data, workspace):

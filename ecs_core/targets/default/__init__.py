@@ -1,5 +1,5 @@
 """The default method: samples are cut into fixations, which rest on places, which get roles."""
 
-from ecs_core.targets.default.labelling import SETTINGS, discover
+from ecs_core.targets.default.labelling import SETTINGS, discover, is_camera
 
-__all__ = ["SETTINGS", "discover"]
+__all__ = ["SETTINGS", "discover", "is_camera"]

@@ -1,5 +1,6 @@
 """The default method: targets from dwell and return, labels in time, and no settings."""
 
+import re
 from collections.abc import Sequence
 from itertools import count
 
@@ -67,6 +68,11 @@ def discover(track: Track, frames: FrameTable, others: Sequence[Other] = ()) -> 
     if not counts.any():
         confidence = np.minimum(confidence, 0.6)
     return assemble(track, frames, targets, choice, np.where(seen.shut, 0.9, confidence))
+
+
+def is_camera(target: Target) -> bool:
+    """Whether it has the name that `discover` gives to a place at the lens."""
+    return target.person_id is None and bool(re.fullmatch(rf"{_CAMERA}( \d+)?", target.name))
 
 
 def _choose(probability: Floats, found: list[Place], listed: list[Place]) -> tuple[Ints, Floats]:

@@ -19,9 +19,9 @@ def gaze_points(track: Track, body: BodyFrame | None = None) -> Floats:
     return intersect(body.places(track.origin_mm), body.directions(track.gaze))
 
 
-def camera_points(track: Track) -> Floats:
+def camera_points(track: Track, body: BodyFrame | None = None) -> Floats:
     """(n, 2) in mm: the gaze points that a look into the camera would give."""
-    body = steady(track)
+    body = body or steady(track)
     return intersect(body.places(track.origin_mm), body.directions(-track.origin_mm))
 
 

@@ -1,15 +1,16 @@
-"""A card for each target, and saving the changed targets as a run."""
+"""A card for each target, on which it is named, ticked, redrawn or merged."""
+
+from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
-from ecs_core.errors import EcsError
 from ecs_core.labels.colours import colour
 from ecs_core.targets import adjust
-from ecs_core.web import context
 from ecs_core.web.gaze.draft import Draft
+from ecs_core.web.gaze.scatter import faces
 from ecs_core.web.text import plain
-from ecs_core.workflows import discover_view
-from ecs_core.workflows.discover_view import Summary, View
+from ecs_core.workflows.gaze.view import Summary, View, doubtful, summarise
 from ecs_core.workspace import Workspace
 
 
@@ -19,106 +20,50 @@ def target_cards(workspace: Workspace, view: View, draft: Draft) -> None:
         draft.problem = ""
     if not any(target.contact for target in draft.labels.targets):
         st.warning("No clear target. Tick one that counts as contact, or draw one by lasso.")
-    doubtful = discover_view.doubtful(workspace, view, draft.run, draft.versions[0])
-    with st.container(horizontal=True):
-        for summary in discover_view.summarise(view, draft.labels):
-            with st.container(border=True, width=290, gap="xsmall"):
-                _card(workspace, view, draft, summary, doubtful=summary.target.id in doubtful)
+    unsure = doubtful(workspace, view, draft.run, draft.versions[0])
+    for summary in summarise(view, draft.labels):
+        with st.container(border=True, gap="xsmall"):
+            _card(view, draft, summary, unsure=summary.target.id in unsure)
+    new = draft.labels.next_target_id()
+    st.button("Draw a new target", icon=":material/lasso_select:", on_click=draft.draw, args=[new])
 
 
-def _card(
-    workspace: Workspace, view: View, draft: Draft, summary: Summary, *, doubtful: bool
-) -> None:
-    target = summary.target
-    name, contact, merge = (draft.key(f"{part}-{target.id}") for part in ("name", "tick", "merge"))
-    state = st.session_state
-    st.html(f'<div style="height:5px;border-radius:3px;background:{colour(target.id)}"></div>')
-    st.text_input(
-        f"Name of target {target.id[1:]}",
-        target.name,
-        max_chars=60,
-        key=name,
-        label_visibility="collapsed",
-        on_change=lambda: draft.change(lambda old: adjust.rename(old, target.id, state[name])),
+def _card(view: View, draft: Draft, summary: Summary, *, unsure: bool) -> None:
+    target, state = summary.target, st.session_state
+    name, tick = (draft.key(f"{part}-{target.id}") for part in ("name", "tick"))
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.text_input(
+            f"Name of target {target.id[1:]}",
+            target.name,
+            max_chars=60,
+            key=name,
+            label_visibility="collapsed",
+            on_change=lambda: draft.change(lambda old: adjust.rename(old, target.id, state[name])),
+        )
+        _menu(view, draft, target.id)
+    spread = "" if summary.spread_deg is None else f"<br>spread {summary.spread_deg:.1f}°"
+    st.html(
+        '<div style="display: flex; gap: 3px; align-items: center; padding-left: 4px;'
+        f' border-left: 6px solid {colour(target.id)}">{faces(view, summary.example_frames, 56)}'
+        f'<small style="margin-left: 4px">{summary.share:.0%} of time{spread}</small></div>'
     )
-    with st.container(horizontal=True, gap="xsmall"):
-        for frame in summary.example_frames:
-            st.image(discover_view.face(workspace, view, frame), width=80)
-    spread = "" if summary.spread_deg is None else f" · spread {summary.spread_deg:.1f}°"
-    doubt = " :orange-badge[doubtful]" if doubtful else ""
-    st.caption(f"{summary.share:.0%} of visible time{spread}{doubt}")
     st.checkbox(
-        "Counts as contact",
+        "Counts as contact" + " :orange-badge[doubtful]" * unsure,
         target.contact,
-        key=contact,
-        on_change=lambda: draft.change(
-            lambda old: adjust.set_contact(old, target.id, state[contact])
-        ),
+        key=tick,
+        on_change=lambda: draft.change(lambda old: adjust.set_contact(old, target.id, state[tick])),
     )
-    others = [other.id for other in draft.labels.targets if other != target]
-    with st.container(horizontal=True, gap="xsmall"):
-        st.button(
-            "Redraw", key=draft.key(f"draw-{target.id}"), on_click=draft.draw, args=[target.id]
-        )
-        if others:
-            st.selectbox(
-                "Merge into",
-                others,
-                index=None,
-                format_func=draft.labels.name_of,
-                placeholder="Merge into…",
-                key=merge,
-                label_visibility="collapsed",
-                on_change=lambda: draft.change(
-                    lambda old: adjust.merge(old, view.frames, target.id, state[merge])
-                ),
-            )
 
 
-def actions(workspace: Workspace, view: View, draft: Draft, run_key: str) -> None:
-    """Saving makes the new run the choice of the selector under `run_key`."""
-    name = f"gaze-run-name-{draft.run.id}"
+def _menu(view: View, draft: Draft, target_id: str) -> None:
+    def merge(into_id: str) -> None:
+        draft.change(lambda old: adjust.merge(old, view.frames, target_id, into_id))
 
-    def save() -> None:
-        try:
-            run = discover_view.save(
-                workspace,
-                view,
-                draft.run,
-                draft.labels,
-                st.session_state[name],
-                context.viewer(),
-            )
-        except EcsError as error:
-            draft.problem = str(error)
-        else:
-            draft.reset()
-            st.session_state[run_key] = run.name
-            st.toast(f"Saved as run {plain(run.name)}. Codings stay as they are.")
-
-    with st.container(horizontal=True, vertical_alignment="center"):
-        new = draft.labels.next_target_id()
-        st.button(
-            "Draw a new target", icon=":material/lasso_select:", on_click=draft.draw, args=[new]
-        )
-        if draft.changed:
-            st.button("Undo", icon=":material/undo:", on_click=draft.undo)
-            if not context.viewer().owner:
-                st.caption("This is a preview. Only the owner saves runs.")
-                return
-            st.text_input(
-                "Name of the new run",
-                discover_view.suggested_name(workspace, draft.run),
-                max_chars=60,
-                key=name,
-                label_visibility="collapsed",
-                width=200,
-            )
-            st.button("Save as a new run", type="primary", on_click=save)
-        else:
-            st.page_link(
-                "pages/review.py",
-                label="Next: correct the labels in Review",
-                icon=":material/edit:",
-                query_params={"video": str(view.video.id), "person": str(view.person.id)},
-            )
+    actions: dict[str, Callable[[], None]] = {"Redraw": partial(draft.draw, target_id)}
+    for other in draft.labels.targets:
+        if other.id != target_id:
+            actions[f"Merge into {plain(other.name)}"] = partial(merge, other.id)
+    key = draft.key(f"menu-{target_id}")
+    st.menu_button(
+        "More", actions, key=key, type="tertiary", on_click=lambda: actions[st.session_state[key]]()
+    )
