@@ -3,8 +3,8 @@
 import streamlit as st
 
 from ecs_core.web import context
-from ecs_core.web.editor_component import coder_settings, editor, next_button, pick_coding
-from ecs_core.web.pickers import pick_person
+from ecs_core.web.review import header
+from ecs_core.web.review.component import editor
 
 workspace, viewer = context.workspace(), context.viewer()
 st.html(
@@ -14,10 +14,10 @@ st.html(
     </style>"""
 )
 with st.container(horizontal=True, vertical_alignment="center"):
-    picked = pick_person(workspace)
-    if picked:
-        coder = pick_coding(workspace, picked[1], viewer)
-        next_button(workspace, picked[1], viewer)
-        coder_settings(workspace, viewer)
-if picked:
-    editor(workspace, picked[1], viewer, coder)
+    if person := header.pick_own_person(workspace, viewer):
+        coder = header.pick_coding(workspace, person, viewer)
+        header.next_button(workspace, person, viewer)
+        header.name_box(workspace, viewer)
+        header.blind_switch(workspace, viewer)
+if person:
+    editor(workspace, person, viewer, coder)

@@ -8,7 +8,7 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from ecs_core.web import context
-from ecs_core.web.editor_input import Count, parse, person_of, video_of
+from ecs_core.web.route_input import Count, parse, person_of, video_of
 from ecs_core.workspace import derived
 
 _FRESH = {"Cache-Control": "private, no-cache"}
@@ -30,7 +30,7 @@ def thumbnail(request: Request) -> Response:
 
 
 def eyes(request: Request) -> Response:
-    from ecs_core.workflows.review_media import eye_tiles
+    from ecs_core.workflows.review.eyes import eye_tiles
 
     asked = parse(_Tiles, {"frames": request.query_params.get("frames", "").split(",")})
     tiles = eye_tiles(context.workspace(), person_of(request), asked.frames)

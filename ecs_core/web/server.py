@@ -17,8 +17,10 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ecs_core.errors import ConflictError, EcsError, ForbiddenError, StorageError, explain
-from ecs_core.web import access, context, editor_routes, media_routes, report_routes
+from ecs_core.web import access, context, media_routes
 from ecs_core.web.guard import Guard
+from ecs_core.web.report import routes as report_routes
+from ecs_core.web.review import routes as editor_routes
 from ecs_core.web.videos import upload_routes
 from ecs_core.workflows import jobs
 from ecs_core.workspace import backups

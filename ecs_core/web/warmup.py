@@ -18,7 +18,7 @@ from ecs_core.web import context
 from ecs_core.web.pickers import usual_person
 
 _ALSO = (
-    "import ecs_core.workflows.review_media",
+    "import ecs_core.workflows.review.measurements",
     "import ecs_core.workflows.playback",
     "import pandas",
 )

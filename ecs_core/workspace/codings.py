@@ -120,6 +120,12 @@ def change(
         )
 
 
+def rename_coder(workspace: Workspace, old: str, new: str) -> None:
+    """Binned codings too. The history keeps the names under which the edits were made."""
+    with workspace.write() as db:
+        db.execute("UPDATE codings SET coder = ? WHERE coder = ?", (new, old))
+
+
 def get(workspace: Workspace, coding_id: int) -> Coding:
     found = _select(workspace, "c.id = ?", coding_id)
     if not found:
@@ -133,6 +139,15 @@ def find(workspace: Workspace, person_id: int, coder: str) -> Coding | None:
 
 def of_person(workspace: Workspace, person_id: int) -> list[Coding]:
     return _select(workspace, "c.person_id = ?", person_id)
+
+
+def last_edited(workspace: Workspace, person_id: int, author: str) -> Coding | None:
+    """The coding of this person in which the author made their latest edit."""
+    latest = (
+        "SELECT coding_id FROM codings JOIN edits ON coding_id = id"
+        " WHERE person_id = ? AND deleted_at IS NULL AND author = ? ORDER BY edits.rowid DESC"
+    )
+    return next(iter(_select(workspace, f"c.id = ({latest})", person_id, author)), None)
 
 
 def by_coder(workspace: Workspace, coder: str) -> list[Coding]:
@@ -210,4 +225,4 @@ def _select(workspace: Workspace, where: str, *parameters: object) -> list[Codin
         f" {_FROM} AND {where} ORDER BY c.id",
         *parameters,
     )
-    return [Coding(**{**row, "blind": bool(row["blind"])}) for row in rows]
+    return [Coding(*row[:5], bool(row[5]), *row[6:]) for row in rows]

@@ -152,9 +152,12 @@ def test_targets_are_added_and_renamed_and_names_stay_text(scene, page):
 
 
 def test_the_owner_codes_blind_under_a_name_of_their_choice(scene, page):
+    scene.label(7000, 8000, "u")
+    scene.says("saved")
     try:
         page.get_by_label("Your name").fill("second pass")
         scene.keys("Enter")
+        page.get_by_role("button", name="Start as another coder").click()
         expect(page.locator(".names")).to_contain_text("second pass")
         page.get_by_text("Code blind").click()
         expect(page.locator(".card")).to_contain_text("Blind coding")
@@ -170,30 +173,68 @@ def test_the_owner_codes_blind_under_a_name_of_their_choice(scene, page):
         settings.put(scene.workspace, "owner_name", "coder1")
 
 
+def hold(page, start, down_ms):
+    """Press `start`, then hold U over two frames. The page is told that this took `down_ms`."""
+    # The keys go down and up inside the page, so that a slow machine cannot come between.
+    return page.locator("video").evaluate(
+        """async (video, [start, downMs]) => {
+            const send = (type, key, value = 0) => dispatchEvent(Object.defineProperty(
+                new KeyboardEvent(type, { key, code: key }), "timeStamp", { value }));
+            const frame = () => new Promise((got) => video.requestVideoFrameCallback(
+                (_, { mediaTime }) => got(Math.round(mediaTime * 10))));
+            const after = async (count) => { let n; while (count--) n = await frame(); return n; };
+            send("keydown", start);
+            const first = await after(3);
+            send("keydown", "u");
+            const end = await after(2);
+            send("keyup", "u", downMs);
+            send("keydown", " ");
+            return [first, end];
+        }""",
+        [start, down_ms],
+    )
+
+
 @pytest.mark.parametrize("speed_keys", [",,,", "", "..."], ids=["0.25x", "1x", "3x"])
 def test_a_held_key_marks_the_frames_that_were_on_screen(app, page, tmp_path, speed_keys):
     person, _ = add_numbered(app[0], "10fps", tmp_path)
     scene = Scene(app, page, person, "&t=0")
     scene.shows(0)
     scene.keys(*speed_keys)
-    # The keys go down and up inside the page, so that a slow machine cannot come between.
-    first, end = page.locator("video").evaluate(
-        """async (video) => {
-            const send = (type, key) => dispatchEvent(new KeyboardEvent(type, { key, code: key }));
-            const frame = () => new Promise((got) => video.requestVideoFrameCallback(
-                (_, { mediaTime }) => got(Math.round(mediaTime * 10))));
-            const after = async (count) => { let n; while (count--) n = await frame(); return n; };
-            send("keydown", " ");
-            const first = await after(3);
-            send("keydown", "u");
-            const end = await after(2);
-            send("keyup", "u");
-            send("keydown", " ");
-            return [first, end];
-        }"""
-    )
+    first, end = hold(page, " ", 100)
     assert Interval(first * 100, end * 100, "uncertain") in scene.stored().intervals
     scene.shows(end)
+
+
+@pytest.mark.parametrize("down_ms", [100, 600], ids=["tapped", "held"])
+def test_while_the_queue_plays_a_tap_labels_the_stretch_and_a_hold_its_frames(
+    app, page, tmp_path, down_ms
+):
+    person, _ = add_numbered(app[0], "10fps", tmp_path)
+    runs.add(app[0], person.id, "default", RUN, None, {})
+    scene = Scene(app, page, person, "&t=0")
+    scene.shows(0)
+    first, end = hold(page, "n", down_ms)
+    (span,) = [row.span for row in scene.stored().intervals if row.value == "uncertain"]
+    assert span == (first * 100, end * 100) if down_ms > 300 else span.end_ms >= 10_000
+
+
+def test_a_blind_coder_opens_on_her_video_and_accepts_only_what_has_played(app, page, tmp_path):
+    workspace, server = app
+    person, _ = add_numbered(workspace, "10fps", tmp_path)
+    token = team.invite(workspace, "Maria", blind=True)
+    team.assign(workspace, "Maria", [person.video_id])
+    page.goto(server.link("/review", token))
+    page.wait_for_url(f"**person={person.id}*")
+    editor = Editor(page).ready()
+    editor.shows(0)
+    expect(page.locator(".card")).to_contain_text("for as long as person1 looks at")
+    first, end = hold(page, "n", 100)
+    editor.keys("Enter", "Space")
+    editor.says("saved")
+    stored = codings.labels(workspace, codings.find(workspace, person.id, "Maria").id)
+    assert stored.intervals == (Interval(first * 100, end * 100, "uncertain"),)
+    assert stored.reviewed == (Span(0, end * 100 + 100),)
 
 
 def test_the_queue_plays_a_stretch_and_enter_accepts_just_that(sample, page):
@@ -253,10 +294,12 @@ def test_a_scattered_coding_is_reannotated_and_undo_brings_it_back(sample, page)
     assert sample.stored() == all_contact
 
 
-def test_a_link_to_the_scatter_check_opens_the_scattered_coding_for_this_once(sample, page):
+def test_a_link_to_the_scatter_check_opens_the_scattered_coding_and_review_returns_to_it(
+    sample, page
+):
     whole = Labels((Interval(0, sample.frames.duration_ms, "contact"),))
     imported = codings.start(sample.workspace, sample.person.id, "imported", whole, origin="a file")
-    sample.open(sample.server, sample.person, "&check=1")
+    sample.open(sample.server, sample.person, "&check=1&coder=imported")
     expect(page.locator("dialog")).to_contain_text("too scattered")
     page.get_by_role("button", name="Re-annotate the whole video").click()
     expect(page.locator(".message")).to_contain_text("Re-annotated")
@@ -265,6 +308,8 @@ def test_a_link_to_the_scatter_check_opens_the_scattered_coding_for_this_once(sa
     page.get_by_role("combobox", name="Whose coding").click()
     page.get_by_role("option", name="My coding").click()
     expect(page.locator(".saved")).to_have_text("No edits yet")
+    sample.open(sample.server, sample.person)
+    expect(page.locator(".card")).to_contain_text("You are correcting imported's coding")
 
 
 def test_the_close_up_and_the_strip_show_the_first_frame(sample, page):

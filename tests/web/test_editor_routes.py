@@ -10,6 +10,7 @@ from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
 from ecs_core.labels import Interval, Labels, Patch, Span, Target, apply
+from ecs_core.web.review.component import BASE
 from ecs_core.workflows import review
 from ecs_core.workspace import Workspace, bin, codings, runs, team
 from tests.support.server import Server
@@ -198,12 +199,12 @@ def test_another_persons_run_is_no_start(app):
     assert Desk(app).save(MARK, run_id=Desk(app).run.id).status_code == 400
 
 
-@pytest.mark.parametrize("name", ["..%2Feditor_routes.py", "package.json", "nothing.js"])
+@pytest.mark.parametrize("name", ["..%2Fmedia_routes.py", "package.json", "nothing.js"])
 def test_only_the_editors_modules_are_served(app, name):
     with app[1].client() as client:
-        assert "export function mount" in client.get("/ecs/editor/main.js").text
+        assert "export function mount" in client.get(f"{BASE}/main.js").text
         assert not any(
-            word in client.get(f"/ecs/editor/{name}").text for word in ("ROUTES", '"private"')
+            word in client.get(f"{BASE}/{name}").text for word in ("ROUTES", '"private"')
         )
 
 

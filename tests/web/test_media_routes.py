@@ -9,7 +9,7 @@ from PIL import Image
 from ecs_core.video.decode import frame_rgb
 from ecs_core.video.picture import Square
 from ecs_core.video.probe import probe
-from ecs_core.workflows.review_media import TILE_PX
+from ecs_core.workflows.review.eyes import TILE_PX
 from ecs_core.workspace import bin, persons, team, videos
 
 

@@ -4,8 +4,9 @@ import { routesOf } from "./api.js";
 import { Coding } from "./coding.js";
 import { h } from "./dom.js";
 import { NearbyTiles } from "./eyes.js";
-import { hold, label } from "./gestures.js";
-import { AWAY, disagreement, nameOf, segmentAt, targetNumber } from "./labels.js";
+import { label } from "./gestures.js";
+import { Hold } from "./hold.js";
+import { AWAY, disagreement, hasSuggestions, nameOf, segmentAt, targetNumber } from "./labels.js";
 import { Player } from "./player.js";
 import { Queue } from "./queue.js";
 import { Saving } from "./saving.js";
@@ -15,7 +16,7 @@ import { View } from "./view.js";
 /**
  * @typedef {import("./labels.js").Labels} Labels
  * @typedef {import("./spans.js").Span} Span
- * @typedef {{coder: string, coding_id: ?number, revision: number, origin: ?string,
+ * @typedef {{coder: string, author: string, person: string, coding_id: ?number, revision: number, origin: ?string,
  *   run_id: ?number, blind: boolean, recorded_blind: boolean, labels: Labels,
  *   history: import("./coding.js").Edit[], lanes: {name: string, run_id: ?number, labels: Labels}[],
  *   place_ms: number, colours: object}} Desk What the coding route answers.
@@ -31,7 +32,7 @@ export class Editor {
   /** @type {Measures} */ measures = {};
   /** @type {?Span} */ selection = null;
   /** @type {?number} The frame from which the selection follows the playhead. */ anchor = null;
-  /** @type {?{value: string, first: number}} The label key that is held down. */ hold = null;
+  /** @type {?Hold} */ hold = null;
   /** @type {?Labels} What a drag would make of the labels. */ preview = null;
   /** @type {?Proposal} */ proposal = null;
   /** @type {Span[]} What has been played with the labels that it has now. */ watched = [];
@@ -57,7 +58,8 @@ export class Editor {
     this.player = new Player(h("video", { playsInline: true, preload: "auto" }), frames, {
       change: () => this.#moved(),
       present: () => this.draw(),
-      stop: () => this.release(),
+      // Only when its key comes up is it known whether a press on a selection was a tap.
+      stop: () => (this.hold?.selection ? this.hold.stop() : this.release()),
       advance: (from, to) => {
         const played = subtract([frames.span(from, to)], this.proposal?.changed ?? []);
         this.watched = union([...this.watched, ...played]);
@@ -128,6 +130,11 @@ export class Editor {
     return origin ? origin === "nothing" : !run_id;
   }
 
+  /** Whether there is nothing to correct, so that the coder holds keys as the video plays. */
+  get codesByWatching() {
+    return this.fromNothing && !hasSuggestions(this.labels);
+  }
+
   colour(value) {
     const { plain, targets } = this.desk.colours;
     return plain[value] ?? targets[(targetNumber(value) - 1) % targets.length];
@@ -146,26 +153,25 @@ export class Editor {
   }
 
   /** A label key went down: code while it is held during playback, else label the subject. */
-  press(value) {
-    const { player } = this;
-    if (this.proposal?.choose) return this.proposal.choose(value);
-    if (!player.playing || player.range) return this.label(value);
-    this.release();
-    this.hold = { value, first: player.frame };
+  press(value, downAt) {
+    this.release(downAt);
+    if (this.player.playing && !this.proposal?.choose) this.hold = new Hold(this, value, downAt);
+    else this.label(value);
   }
 
-  /** End the held stretch just before the frame on screen, unless that is the video's last. */
-  release() {
-    if (!this.hold) return;
-    const [{ value, first }, { frames, player }] = [this.hold, this];
-    const atEnd = player.frame === frames.count - 1;
-    const span = frames.span(first, atEnd ? player.frame : Math.max(first, player.frame - 1));
-    const since = this.fromNothing ? frames.edge(player.startedAt) : span[0];
+  release(upAt = performance.now()) {
+    const { hold } = this;
+    if (!hold) return;
+    const { action, labels } = hold.edit(upAt);
     this.hold = null;
-    this.commit("hold", hold(this.labels, span, value, since), this.#labelled(value));
+    this.commit(action, labels, this.#labelled(hold.value));
+    // After a hold too: what is left of the selection is no longer one look.
+    if (hold.selection === this.selection && hold.selection) this.select(null);
   }
 
+  /** Label the subject, or the lassoed region if that is what is proposed. */
   label(value) {
+    if (this.proposal?.choose) return this.proposal.choose(value);
     this.commit("label", label(this.labels, [this.subject], value), this.#labelled(value));
     this.select(null);
   }

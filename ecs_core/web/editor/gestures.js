@@ -3,7 +3,15 @@
  * the rest of the interval that it touches does not.
  */
 
-import { CONTACT, alike, disagreement, segmentAt, splice, targetNumber } from "./labels.js";
+import {
+  CONTACT,
+  alike,
+  disagreement,
+  hasSuggestions,
+  segmentAt,
+  splice,
+  targetNumber,
+} from "./labels.js";
 import { byStart, crop, subtract, union } from "./spans.js";
 
 /** @typedef {import("./labels.js").Labels} Labels @typedef {import("./spans.js").Span} Span */
@@ -38,8 +46,7 @@ export function label(labels, spans, value) {
  * are suggestions: then it only let them pass.
  */
 export function hold(labels, span, value, since) {
-  const suggests = subtract(labels.intervals, labels.reviewed).length > 0;
-  return accept(label(labels, [span], value), suggests ? [] : [[since, span[1]]]);
+  return accept(label(labels, [span], value), hasSuggestions(labels) ? [] : [[since, span[1]]]);
 }
 
 /**

@@ -66,17 +66,17 @@ export function listen(editor, commands, signal) {
     event.preventDefault();
     event.stopPropagation();
     if (event.repeat && !command?.repeats) return;
+    // A quick typist's next key goes down before the tapped one is up.
+    if (editor.hold?.selection) editor.release(event.timeStamp);
     if (command) return run(editor, command);
     heldCode = event.code;
-    editor.press(value);
+    editor.press(value, event.timeStamp);
     editor.refresh();
   }
 
   addEventListener("keydown", down, { capture: true, signal });
-  addEventListener("keyup", ({ code }) => code === heldCode && editor.release(), {
-    capture: true,
-    signal,
-  });
+  const up = ({ code, timeStamp }) => code === heldCode && editor.release(timeStamp);
+  addEventListener("keyup", up, { capture: true, signal });
   addEventListener("blur", () => editor.release(), { signal });
   for (const type of ["keydown", "keyup", "keypress"]) {
     editor.root.addEventListener(type, (event) => event.altKey || event.stopPropagation());

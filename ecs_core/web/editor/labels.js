@@ -32,6 +32,9 @@ export function nameOf(labels, value) {
 export const isAside = (labels, value) =>
   labels.targets.some(([id, , contact]) => id === value && !contact);
 
+/** Whether there are labels that nobody has reviewed. */
+export const hasSuggestions = ({ intervals, reviewed }) => subtract(intervals, reviewed).length > 0;
+
 /** The values behind the keys 1, 2, ... */
 export function choices(labels) {
   const ids = labels.targets.map(([id]) => id);

@@ -142,12 +142,13 @@ function watchPage(editor, signal) {
   on("visibilitychange", () => document.hidden && player.pause());
   on("beforeunload", (event) => saving.outbox.state === "failed" && event.preventDefault());
   on("pagehide", () => {
-    player.pause();
+    editor.release();
     saving.outbox.sendRest();
     saving.sendPlace();
   });
   signal.addEventListener("abort", () => {
     observer.disconnect();
+    editor.release();
     player.close();
     saving.close();
     editor.queue.close();

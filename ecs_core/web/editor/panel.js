@@ -2,7 +2,8 @@
 
 import { h, setText, watcher } from "./dom.js";
 import { clock, length } from "./frames.js";
-import { subtract, total } from "./spans.js";
+import { UNCODED } from "./queue.js";
+import { covers, subtract, total } from "./spans.js";
 import { commandButton } from "./toolbar.js";
 
 const STATES = { saved: "Saved", saving: "Saving…", failed: "Not saved", conflict: "Not saved" };
@@ -106,32 +107,54 @@ export class Panel {
       );
     };
     const list = h(".queue", {}, upcoming.map(entry));
+    if (current?.[3] === UNCODED) {
+      const accept = button("confirm", "Accept what has played", "button.primary");
+      return [this.#howToCode(), h(".row", {}, accept), list];
+    }
     if (current) {
-      const heading = h(
-        "p.current",
-        { title: current[3] },
-        h("b", {}, length(current[1] - current[0])),
-        ` ${current[3]}`,
-      );
+      const reason = covers(editor.labels.reviewed, current) ? "Reviewed" : current[3];
       return [
-        heading,
+        h(
+          "p.current",
+          { title: reason },
+          h("b", {}, length(current[1] - current[0])),
+          ` ${reason}`,
+        ),
         h(".row", {}, button("confirm", "Accept, next", "button.primary"), button("next", "Skip")),
         list,
       ];
     }
     if (!upcoming.length) {
-      return [this.#origin(), h("p", {}, "This person is done. Alt+↓ opens the next one.")];
+      return [this.#origin(), h("p", {}, "All is reviewed. Alt+↓ opens the next person.")];
     }
-    const first = editor.desk.blind ? "Play the next unreviewed" : "Play the most doubtful";
-    return [this.#origin(), h(".row", {}, button("next", first, "button.primary")), list];
+    const watches = upcoming[0][3] === UNCODED;
+    const first =
+      watches || editor.desk.blind ? "Play the next unreviewed" : "Play the most doubtful";
+    const play = h(".row", {}, button("next", first, "button.primary"));
+    return [this.#origin(), watches && this.#howToCode(), play, list];
+  }
+
+  #howToCode() {
+    const { desk, labels } = this.editor;
+    const [before, after] = labels.targets.length
+      ? ["a target's key, such as ", "that target"]
+      : ["", "a partner's face, or at the camera if it stands for one"];
+    const rest = ` for as long as ${desk.person} looks at ${after}. No key means looking away.`;
+    return h("p", {}, `As it plays, hold ${before}`, h("kbd", {}, "1"), rest);
   }
 
   /** Where these labels come from. */
   #origin() {
     const { editor } = this;
-    const { origin, blind, recorded_blind, lanes, run_id } = editor.desk;
+    const { coder, author, origin, blind, recorded_blind, lanes, run_id } = editor.desk;
     const run = lanes.find((lane) => run_id && lane.run_id === run_id);
     const source = origin ?? (run ? `run ${run.name}` : "nothing");
+    if (coder !== author && !editor.saving.isDraft)
+      return h(
+        "p.muted",
+        { title: `Started from ${source}` },
+        `You are correcting ${coder}'s coding. Its history names you, ${author}.`,
+      );
     if (recorded_blind) return h("p.muted.origin", {}, "Blind coding, started from nothing.");
     if (blind)
       return h(

@@ -41,6 +41,11 @@ export class Player {
     Object.assign(this, { video, frames, on });
   }
 
+  /** The frame at which this play ends. */
+  get last() {
+    return this.range?.last ?? this.frames.count - 1;
+  }
+
   /** `offsetUs` is where the browser's clock has the first frame. */
   load(url, offsetUs) {
     const { video } = this;
@@ -183,13 +188,13 @@ export class Player {
   }
 
   #reach(frame) {
-    const { range } = this;
-    const last = range?.last ?? this.frames.count - 1;
+    const { range, last } = this;
     this.on.advance(this.frame, Math.min(frame, last));
     [this.frame, this.#sought] = [Math.min(frame, last), -1];
     if (frame >= last) {
       this.video.pause();
-      if (!range?.loop) this.pause();
+      if (range?.loop) this.on.stop();
+      else this.pause();
       if (range) this.#jump(range.loop ? range.first : range.rest);
     }
     this.on.change();

@@ -1,7 +1,7 @@
 /** The review queue: unreviewed stretches, the most doubtful first. */
 
 import { accept } from "./gestures.js";
-import { crop, firstAfter, subtract } from "./spans.js";
+import { covers, crop, subtract } from "./spans.js";
 
 const LEAD_IN_MS = 1000;
 const TAIL_MS = 400;
@@ -10,6 +10,9 @@ const PLAIN_MS = 10000;
 const EDITS_A_RANKING = 3;
 const LULL_MS = 800;
 const LONGEST_REST_MS = 20000;
+
+/** The reason of a stretch that has no labels to judge: it is coded as it plays. */
+export const UNCODED = "Not coded yet";
 
 /** @typedef {[start: number, end: number, score: ?number, reason: string]} Doubt */
 
@@ -60,6 +63,8 @@ export class Queue {
     const { labels, frames } = this.editor;
     const passed = [...this.skipped, ...(this.current ? [this.current] : [])];
     const open = subtract([[0, frames.duration]], [...labels.reviewed, ...passed]);
+    if (this.editor.codesByWatching)
+      return open.slice(0, count).map((span) => [...span, null, UNCODED]);
     const found = [];
     for (const doubt of this.ranked) {
       found.push(...crop([doubt], open));
@@ -79,7 +84,7 @@ export class Queue {
     const { editor, current } = this;
     let [doubt] = this.upcoming(1);
     if (!doubt) [this.skipped, this.current] = [[], null];
-    else if (current && !isReviewed(editor.labels, current))
+    else if (current && !covers(editor.labels.reviewed, current))
       this.skipped = [...this.skipped, current];
     doubt ??= this.upcoming(1)[0];
     if (current) this.#visited.push(current);
@@ -95,15 +100,26 @@ export class Queue {
 
   acceptAndNext() {
     const { editor, current } = this;
-    if (current) editor.coding.commit("accept", accept(editor.labels, [current]));
-    editor.say(current ? "Accepted." : "");
+    if (current?.[3] === UNCODED) {
+      editor.player.pause();
+      editor.commit("accept", accept(editor.labels, crop([current], editor.watched)), "Accepted.");
+      this.current = null;
+    } else if (current) {
+      editor.coding.commit("accept", accept(editor.labels, [current]));
+      editor.say("Accepted.");
+    }
     this.next();
   }
 
   /** Make a stretch the one that Enter accepts, and play it. @param {Doubt} doubt */
   open(doubt) {
+    const { editor } = this;
     this.current = doubt;
-    this.play(doubt);
+    if (doubt[3] !== UNCODED) return this.play(doubt);
+    // Enter accepts what plays from now on, not what was only looked at before.
+    editor.watched = subtract(editor.watched, [doubt]);
+    editor.select(null);
+    editor.playSpan(doubt, LEAD_IN_MS, TAIL_MS);
   }
 
   /** Select a stretch and play it with a lead-in. */
@@ -113,9 +129,4 @@ export class Queue {
     editor.view.fit(span, 1.5, AROUND_MS);
     editor.playSpan(span, LEAD_IN_MS, TAIL_MS);
   }
-}
-
-function isReviewed({ reviewed }, [start, end]) {
-  const span = reviewed[firstAfter(reviewed, start)];
-  return span?.[0] <= start && end <= span[1];
 }

@@ -61,5 +61,11 @@ export function subtract(rows, spans) {
   return crop(rows, outside);
 }
 
+/** Whether one of the spans holds all of a row's time. */
+export function covers(spans, [start, end]) {
+  const span = spans[firstAfter(spans, start)];
+  return span?.[0] <= start && end <= span[1];
+}
+
 /** @param {Span[]} spans */
 export const total = (spans) => spans.reduce((sum, [start, end]) => sum + end - start, 0);

@@ -85,7 +85,7 @@ export class Timeline {
     place(marks.window, whole, [view.from, view.to]);
     place(marks.subject, scale, !hold && !editor.preview && editor.subject);
     place(marks.doubt, scale, editor.queue.current);
-    place(marks.hold, scale, hold && frames.span(hold.first, player.frame));
+    place(marks.hold, scale, hold && frames.span(hold.first, hold.last ?? player.frame));
     marks.subject.classList.toggle("selected", Boolean(editor.selection));
     if (hold) marks.hold.style.background = editor.colour(hold.value);
   }

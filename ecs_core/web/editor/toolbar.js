@@ -92,9 +92,8 @@ export class Toolbar {
     const chips = [...labelKeys(labels)].map(([key, value]) => {
       const name = nameOf(labels, value);
       const aside = isAside(labels, value);
-      const onclick = () => (editor.proposal?.choose ? editor.press(value) : editor.label(value));
       const properties = {
-        onclick,
+        onclick: () => editor.label(value),
         title: `Label ${name}${aside ? ", which is not contact" : ""} (${key})`,
         "aria-label": `Label ${name}`,
       };

@@ -1,53 +1,40 @@
 """The editor's own routes. They reach only a coding that the sender may edit."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import numpy as np
 import safetensors.numpy
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from ecs_core.errors import EcsError, ForbiddenError, explain
 from ecs_core.labels import colours, diff, spans
 from ecs_core.web import context
-from ecs_core.web.editor_input import (
-    Parcel,
-    Place,
-    Rows,
-    Stretches,
-    coder_of,
-    parse,
-    person_of,
-    video_of,
-)
+from ecs_core.web.review import component
+from ecs_core.web.review.messages import Flags, Parcel, Place, Rows, Stretches
+from ecs_core.web.route_input import parse, person_of, video_of
 from ecs_core.workflows import review
 from ecs_core.workspace import codings, videos
+from ecs_core.workspace.persons import Person
+from ecs_core.workspace.team import Viewer
 
-_SOURCES = {path.name: path for path in (Path(__file__).parent / "editor").iterdir()}
-_TYPES = {".js": "text/javascript", ".css": "text/css"}
 _UNCACHED = {"Cache-Control": "no-store"}
-
-
-def source(request: Request) -> Response:
-    """One of the editor's modules."""
-    path = _SOURCES.get(request.path_params["name"])
-    if path is None or path.suffix not in _TYPES:
-        return Response(status_code=404)
-    return FileResponse(path, headers={"Cache-Control": "no-cache"}, media_type=_TYPES[path.suffix])
 
 
 def coding(request: Request) -> Response:
     """The labels and their history, and the lanes to show beside them."""
     workspace, person = context.workspace(), person_of(request)
-    viewer = coder_of(request, person)
+    viewer = _coder_of(request, person)
     desk = review.open_desk(workspace, person.id, viewer)
     stored = desk.coding
     answer = {
         "coder": viewer.name,
+        "author": context.sender(request).name,
+        "person": person.name,
         "coding_id": stored and stored.id,
         "revision": stored.revision if stored else 0,
         "origin": stored and stored.origin,
@@ -66,7 +53,7 @@ def coding(request: Request) -> Response:
 def version(request: Request) -> Response:
     """Enough to tell whether the coding has changed."""
     person = person_of(request)
-    found = codings.find(context.workspace(), person.id, coder_of(request, person).name)
+    found = codings.find(context.workspace(), person.id, _coder_of(request, person).name)
     answer = {"coding_id": found and found.id, "revision": found.revision if found else 0}
     return JSONResponse(answer, headers=_UNCACHED)
 
@@ -90,14 +77,14 @@ def playing(request: Request) -> Response:
 
 
 def measurements(request: Request) -> Response:
-    from ecs_core.workflows import review_media
+    from ecs_core.workflows.review import measurements as measured
 
     workspace, person = context.workspace(), person_of(request)
-    viewer = coder_of(request, person)
+    viewer = _coder_of(request, person)
     blind = review.is_blind(workspace, person.id, viewer)
     run_id = None if blind else review.guiding_run(workspace, person.id, viewer)
-    arrays = review_media.measurements(workspace, person, blind=blind)
-    return _arrays(arrays | review_media.confidence(workspace, run_id))
+    arrays = measured.measurements(workspace, person, blind=blind)
+    return _arrays(arrays | measured.confidence(workspace, run_id))
 
 
 def edits(request: Request, body: bytes) -> Any:
@@ -116,6 +103,12 @@ def edits(request: Request, body: bytes) -> Any:
         blind=parcel.blind,
     )
     return {"coding_id": coding_id, "revision": revision}
+
+
+def flags(request: Request, body: bytes) -> Any:
+    contact, coder = parse(Flags, body).contact, _coder_of(request, person_of(request)).name
+    author = context.sender(request).name
+    return {"changed": review.flag_everywhere(context.workspace(), coder, contact, author=author)}
 
 
 def place(request: Request, body: bytes) -> Any:
@@ -151,7 +144,7 @@ def reannotate(request: Request, body: bytes) -> Any:
     from ecs_core.workflows import assist
 
     workspace, author = context.workspace(), context.sender(request).name
-    where, coder = parse(Stretches, body).where, coder_of(request, person_of(request)).name
+    where, coder = parse(Stretches, body).where, _coder_of(request, person_of(request)).name
     found = codings.find(workspace, _sighted_person(request), coder)
     if found is None:
         raise EcsError(coder, "they have no coding of this person yet", "Make an edit first.")
@@ -159,10 +152,17 @@ def reannotate(request: Request, body: bytes) -> Any:
     return {"revision": assist.reannotate(workspace, found.id, stretches, author=author)}
 
 
+def _coder_of(request: Request, person: Person) -> Viewer:
+    """Whose coding the tab has open: the sender's, unless it names another."""
+    viewer = context.sender(request)
+    name = unquote(request.headers.get("ecs-coder", "")) or viewer.name
+    return review.acting_for(context.workspace(), person.id, viewer, name)
+
+
 def _sighted_person(request: Request) -> int:
     """The person's id, for a sender who may hear the model's opinion of them."""
     person = person_of(request)
-    viewer = coder_of(request, person)
+    viewer = _coder_of(request, person)
     if review.is_blind(context.workspace(), person.id, viewer):
         raise ForbiddenError(viewer.name, "they are coding blind", "Go by the video alone.")
     return person.id
@@ -183,13 +183,14 @@ def _post(name: str, handler: Callable[[Request, bytes], Any]) -> Route:
 
 
 ROUTES = [
-    Route("/ecs/editor/{name}", source),
+    component.ROUTE,
     Route("/ecs/videos/{video:int}/frames", frame_table),
     Route("/ecs/videos/{video:int}/playing", playing),
     Route("/ecs/persons/{person:int}/coding", coding),
     Route("/ecs/persons/{person:int}/version", version),
     Route("/ecs/persons/{person:int}/measurements", measurements),
     _post("edits", edits),
+    _post("flags", flags),
     _post("place", place),
     _post("queue", queue),
     _post("refit", refit),
