@@ -1,6 +1,7 @@
 """The errors that users see."""
 
 import errno
+from pathlib import Path
 
 
 class EcsError(Exception):
@@ -28,6 +29,13 @@ class StorageError(EcsError):
 
 class CancelledError(Exception):
     """The user stopped the work. Raised by a progress callback."""
+
+
+def refuse_existing(*paths: Path) -> None:
+    """No file is overwritten unasked."""
+    for path in paths:
+        if path.exists():
+            raise EcsError(path, "it already exists", "Choose another place, or pass --overwrite.")
 
 
 def explain(error: EcsError | OSError) -> EcsError:

@@ -5,8 +5,9 @@ import streamlit as st
 from ecs_core.web import context
 from ecs_core.web.compare.agreement_panel import agreement_panel
 from ecs_core.web.compare.consensus_panel import consensus_panel
-from ecs_core.web.compare.runs_panel import references, runs_panel
+from ecs_core.web.compare.runs_panel import runs_panel
 from ecs_core.web.exchange.import_panel import import_panel
+from ecs_core.workflows.comparison.contest import references
 
 workspace = context.workspace()
 coders = references(workspace)

@@ -1,9 +1,10 @@
 """What the commands share: the workspace option, progress bars and error lines."""
 
+import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -14,6 +15,11 @@ WorkspaceOption = Annotated[
     Path,
     typer.Option("--workspace", "-w", envvar="ECS_WORKSPACE", help="The workspace folder."),
 ]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+
+
+def print_json(result: dict[str, Any]) -> None:
+    typer.echo(json.dumps(result, indent=1, allow_nan=False))
 
 
 def complain(error: EcsError) -> None:

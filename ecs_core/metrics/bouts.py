@@ -1,14 +1,38 @@
 """What researchers report of a behaviour: its share of time and its bouts."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from statistics import fmean, median
 from typing import NamedTuple
 
-import numpy as np
-
-from ecs_core.labels import FrameTable
+from ecs_core.labels import FrameTable, Span
 from ecs_core.labels.frames import segments
 from ecs_core.tracks import Bools
+
+
+class Stretches(NamedTuple):
+    """When something holds, in a form that is quick to cut into thousands of windows."""
+
+    starts_ms: list[int]
+    ends_ms: list[int]
+
+    @classmethod
+    def of(cls, mask: Bools, frames: FrameTable) -> "Stretches":
+        starts, ends = segments(mask)
+        held = mask[starts]
+        return cls(frames.edges_ms[starts[held]].tolist(), frames.edges_ms[ends[held]].tolist())
+
+    def within(self, window: Span) -> "Stretches":
+        start_ms, end_ms = window
+        rows = slice(bisect_right(self.ends_ms, start_ms), bisect_left(self.starts_ms, end_ms))
+        starts_ms, ends_ms = self.starts_ms[rows], self.ends_ms[rows]
+        if not starts_ms or start_ms == end_ms:
+            return Stretches([], [])
+        starts_ms[0], ends_ms[-1] = max(starts_ms[0], start_ms), min(ends_ms[-1], end_ms)
+        return Stretches(starts_ms, ends_ms)
+
+    def total_ms(self, windows: Sequence[Span]) -> int:
+        return sum(sum(ends) - sum(starts) for starts, ends in map(self.within, windows))
 
 
 class Bouts(NamedTuple):
@@ -26,19 +50,14 @@ class Bouts(NamedTuple):
     """From a window's start to its first bout, averaged over the windows that have one."""
 
 
-def bouts(looking: Bools, visible: Bools, frames: FrameTable, windows: Sequence[slice]) -> Bouts:
-    """Over the given windows of frames. A bout ends with its window and where sight is lost."""
-    visible_ms = 0
+def bouts(looking: Stretches, visible_ms: int, windows: Sequence[Span]) -> Bouts:
+    """Over windows in which `visible_ms` could be judged. A bout ends with its window."""
     lengths_ms: list[int] = []
     latencies_ms: list[int] = []
     for window in windows:
-        edges_ms = frames.edges_ms[window.start : window.stop + 1]
-        codes = visible[window] * (looking[window] + np.int8(1))
-        starts, ends = segments(codes)
-        kinds, spans_ms = codes[starts], edges_ms[ends] - edges_ms[starts]
-        visible_ms += int(spans_ms[kinds > 0].sum())
-        lengths_ms += spans_ms[kinds == 2].tolist()
-        latencies_ms += (edges_ms[starts[kinds == 2][:1]] - edges_ms[0]).tolist()
+        starts_ms, ends_ms = looking.within(window)
+        lengths_ms += [end - start for start, end in zip(starts_ms, ends_ms, strict=True)]
+        latencies_ms += [start - window.start_ms for start in starts_ms[:1]]
     return Bouts(
         visible_s=visible_ms / 1000,
         looking_s=sum(lengths_ms) / 1000,

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecs_core.labels import FrameTable, State
+from ecs_core.labels import FrameTable, Span, State
 from ecs_core.labels.frames import segments
 from ecs_core.metrics.counting import States
 
@@ -23,6 +23,12 @@ class Mistake(NamedTuple):
     start_ms: int
     end_ms: int
     kind: str
+    says_contact: bool
+    """What the prediction says there."""
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start_ms, self.end_ms)
 
     @property
     def length_ms(self) -> int:
@@ -42,4 +48,4 @@ def mistakes(reference: States, prediction: States, frames: FrameTable) -> list[
     kinds[scored] = np.repeat((truth != guess) * (1 + shared_sides + 3 * guess), ends - starts)
     starts, ends = segments(kinds)
     rows = np.stack([frames.edges_ms[starts], frames.edges_ms[ends], kinds[starts]], axis=1)
-    return [Mistake(start, end, names[kind]) for start, end, kind in rows.tolist() if kind]
+    return [Mistake(start, end, names[n], n > 3) for start, end, n in rows.tolist() if n]

@@ -1,6 +1,6 @@
 """Counts that add up across sequences, and the scores that come from dividing them."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -54,8 +54,7 @@ class Scores:
     """How many were scored."""
 
     def to_json(self) -> dict[str, Any]:
-        """With F1 spelled as in the papers: `f1@10`."""
-        return {name.replace("f1_", "f1@"): value for name, value in vars(self).items()}
+        return {json_name(name): value for name, value in vars(self).items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +89,9 @@ class Counts:
         return Scores(frames=frames, **{name: defined(value) for name, value in values.items()})
 
 
-FIGURES = tuple(field.name for field in fields(Scores))
+def json_name(figure: str) -> str:
+    """F1 is spelled as in the papers: `f1@10`."""
+    return figure.replace("f1_", "f1@")
 
 
 def figures(table: Numbers) -> dict[str, Numbers]:

@@ -1,40 +1,36 @@
-"""Results that a page works out once, and only on request where that takes long."""
+"""Results that a page works out once, and keeps for its visitor."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
 
 import streamlit as st
 
-from ecs_core.progress import Progress, silent
+from ecs_core.progress import Progress
 from ecs_core.web.progress_bar import progress_bar
 
+Key = TypeVar("Key", bound=Hashable)
 Result = TypeVar("Result")
 
-_QUICK_LABELLINGS = 1500
-_QUICK_HOURS = 300
 
-
-def is_slow(durations_ms: Iterable[int], passes: int) -> bool:
-    """Whether going over timelines of these lengths so many times would hold up the page."""
-    durations = list(durations_ms)
-    hours = sum(durations) / 3_600_000
-    return len(durations) * passes > _QUICK_LABELLINGS or hours * passes > _QUICK_HOURS
-
-
-def remembered(
-    slot: str, stamp: Any, compute: Callable[[Progress], Result], *, ask: str | None = None
-) -> Result | None:
-    """What `compute` gives, kept for this visitor until `stamp` changes.
-
-    With `ask`, nothing is computed until a button with that label is pressed.
-    """
+def remembered(slot: str, stamp: Any, compute: Callable[[Progress], Result]) -> Result:
+    """What `compute` gives, kept until `stamp` changes."""
     kept = st.session_state.setdefault("results", {})
-    if slot not in kept or kept[slot][0] != stamp:
-        place = st.empty()
-        if ask and not place.button(ask, type="primary", key=f"compute_{slot}"):
-            return None
-        with place, progress_bar() as progress:
-            kept[slot] = (stamp, compute(progress if ask else silent))
-    else:
-        st.empty()  # Holds the button's place, so that what follows is not drawn anew.
+    with progress_bar() as progress:
+        if slot not in kept or kept[slot][0] != stamp:
+            kept[slot] = (stamp, compute(progress))
     return kept[slot][1]
+
+
+def remembered_each(
+    slot: str, keys: Sequence[Key], compute: Callable[[Key], Result], doing: str
+) -> list[Result]:
+    """What `compute` gives for each key. Only keys that were not there last time cost anything."""
+    kept = st.session_state.setdefault("results", {})
+    earlier = kept.get(slot, {})
+    known = kept[slot] = {key: earlier[key] for key in keys if key in earlier}
+    missing = [key for key in keys if key not in known]
+    with progress_bar() as progress:
+        for done, key in enumerate(missing):
+            progress(done / len(missing), doing)
+            known[key] = compute(key)
+    return [known[key] for key in keys]

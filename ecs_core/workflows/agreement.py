@@ -3,21 +3,19 @@
 import math
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ecs_core.errors import EcsError
-from ecs_core.labels import State
-from ecs_core.metrics import Counts, States, count
+from ecs_core.metrics import Counts
 from ecs_core.metrics import agreement as measures
 from ecs_core.metrics.resampling import estimates
-from ecs_core.metrics.scores import Numbers
+from ecs_core.metrics.scores import defined, figures
 from ecs_core.progress import Progress, silent
-from ecs_core.workflows import sources
+from ecs_core.workflows.comparison.overlaps import Overlap, overlaps
 from ecs_core.workflows.wording import counted, number
 from ecs_core.workspace import Workspace, codings, persons, settings, team, videos
 from ecs_core.workspace.codings import Coding
@@ -51,6 +49,27 @@ class CoderPair:
     """For how many of the persons at least one of the two coded blind."""
     anchored_persons: int
     """For how many both corrected machine labels, which inflates agreement."""
+    revised_persons: int
+    """For how many one of the two edited after the settling of disagreements began."""
+
+    def caveats(self) -> Iterator[str]:
+        """Why their codings may not be independent."""
+        for n, what in (
+            (self.anchored_persons, "both corrected automatic labels"),
+            (self.revised_persons, "one went on editing after they began to settle disagreements"),
+        ):
+            if n:
+                yield f"For {counted(n, 'person')} {what}, so their codings are not independent."
+
+
+class OnVideo(NamedTuple):
+    """Two coders on one video."""
+
+    first: str
+    second: str
+    video_id: int
+    agreement_pct: float | None
+    kappa: float | None
 
 
 @dataclass(frozen=True)
@@ -60,6 +79,8 @@ class Agreement:
     pairs: list[CoderPair]
     alpha: float | None
     """Krippendorff's, per frame, over all coders at once."""
+    by_video: list[OnVideo]
+    """The least agreement first."""
 
     @property
     def coders(self) -> list[str]:
@@ -77,15 +98,6 @@ class Agreement:
             "event_overlap": measures.EVENT_OVERLAP,
             "pairs": [vars(pair) for pair in self.pairs],
         }
-
-
-@dataclass(frozen=True, eq=False)
-class _Overlap:
-    video_id: int
-    codings: tuple[Coding, Coding]
-    counts: Counts
-    events: Numbers
-    compared_ms: int
 
 
 def independent(candidates: Iterable[Coding]) -> list[Coding]:
@@ -106,26 +118,21 @@ def agreement(workspace: WorkspaceLike, *, progress: Progress = silent) -> Agree
     """Measure agreement on the frames that coders have both reviewed; the consensus is left out."""
     workspace = Workspace.of(workspace)
     shared = double_coded(workspace)
-    overlaps: defaultdict[tuple[str, str], list[_Overlap]] = defaultdict(list)
+    of_pairs: defaultdict[tuple[str, str], list[Overlap]] = defaultdict(list)
     votes: measures.Votes = Counter()
     for done, (person, theirs) in enumerate(shared.items()):
         progress(done / len(shared), "Comparing coders")
-        frames = videos.frame_table(workspace, person.video_id)
-        states: dict[Coding, States] = {
-            coding: sources.reviewed_states(frames, codings.labels(workspace, coding.id))
-            for coding in sorted(theirs, key=lambda coding: coding.coder)
-        }
-        votes += measures.votes(list(states.values()))
-        for a, b in combinations(states, 2):
-            reference = measures.judged_by_both(states[a], states[b])
-            if (reference <= State.NOT_VISIBLE).any():
-                counts = count([(reference, states[b])])
-                events = measures.event_table(states[a], states[b])
-                compared_ms = int(np.diff(frames.edges_ms)[reference <= State.CONTACT].sum())
-                overlap = _Overlap(person.video_id, (a, b), counts, events, compared_ms)
-                overlaps[a.coder, b.coder].append(overlap)
-    pairs = [_pair(*names, overlaps[names]) for names in sorted(overlaps)]
-    return Agreement(pairs, measures.alpha(votes))
+        found, own_votes = overlaps(workspace, person, theirs)
+        votes += own_votes
+        for overlap in found:
+            of_pairs[overlap.codings[0].coder, overlap.codings[1].coder].append(overlap)
+    measured = [_pair(*names, of_pairs[names]) for names in sorted(of_pairs)]
+    by_video = (one for _, of_videos in measured for one in of_videos)
+    return Agreement(
+        [pair for pair, _ in measured],
+        measures.alpha(votes),
+        sorted(by_video, key=lambda one: one.agreement_pct or 0),
+    )
 
 
 def double_code(
@@ -153,25 +160,29 @@ def double_code(
     return sorted(drawn, key=lambda video: video.id)
 
 
-def _pair(first: str, second: str, overlaps: list[_Overlap]) -> CoderPair:
-    video_ids, groups = np.unique([o.video_id for o in overlaps], return_inverse=True)
-    counts = Counts(np.concatenate([o.counts.table for o in overlaps]))
-    scores, kappa = counts.scores(), estimates(counts.grouped(groups, len(video_ids)))["kappa"]
-    return CoderPair(
+def _pair(first: str, second: str, found: list[Overlap]) -> tuple[CoderPair, list[OnVideo]]:
+    video_ids, groups = np.unique([o.video_id for o in found], return_inverse=True)
+    counts = Counts(np.concatenate([o.counts.table for o in found])).grouped(groups, len(video_ids))
+    scores, kappa = counts.scores(), estimates(counts)["kappa"]
+    pair = CoderPair(
         first,
         second,
         videos=len(video_ids),
-        compared_s=sum(o.compared_ms for o in overlaps) / 1000,
+        compared_s=sum(o.compared_ms for o in found) / 1000,
         unclear_pct=scores.reference_unclear,
         agreement_pct=scores.accuracy,
         kappa=kappa.value,
         kappa_low=kappa.low,
         kappa_high=kappa.high,
-        event_kappa=measures.event_kappa(np.sum([o.events for o in overlaps], axis=0)),
-        persons=len(overlaps),
-        blind_persons=sum(any(c.blind for c in o.codings) for o in overlaps),
-        anchored_persons=sum(all(c.run_id for c in o.codings) for o in overlaps),
+        event_kappa=measures.event_kappa(np.sum([o.events for o in found], axis=0)),
+        persons=len(found),
+        blind_persons=sum(any(c.blind for c in o.codings) for o in found),
+        anchored_persons=sum(all(c.run_id for c in o.codings) for o in found),
+        revised_persons=sum(o.revised for o in found),
     )
+    each = figures(counts.table)
+    rows = zip(video_ids.tolist(), each["accuracy"], each["kappa"], strict=True)
+    return pair, [OnVideo(first, second, id_, defined(a), defined(k)) for id_, a, k in rows]
 
 
 def _sentence(pair: CoderPair) -> str:
@@ -180,16 +191,16 @@ def _sentence(pair: CoderPair) -> str:
         if pair.kappa_low is not None and pair.kappa_high is not None
         else ""
     )
-    caveat = (
-        f" For {counted(pair.anchored_persons, 'person')} both corrected automatic labels, so"
-        " their codings are not independent."
-        if pair.anchored_persons
+    blind = (
+        f" One of them coded {pair.blind_persons} of the {counted(pair.persons, 'person')} from"
+        " nothing, blind to the automatic labels and to the other coder."
+        if pair.blind_persons
         else ""
     )
     return (
-        f"On the {pair.compared_s / 60:.1f} min of {counted(pair.videos, 'video')} that both"
-        f" {pair.first} and {pair.second} reviewed, agreement on contact was"
+        f"On the {pair.compared_s / 60:.1f} person-minutes of {counted(pair.videos, 'video')} that"
+        f" both {pair.first} and {pair.second} reviewed, agreement on contact was"
         f" {number(pair.agreement_pct, 1, '%')}, Cohen's kappa per frame"
         f" {number(pair.kappa, 2)}{interval} and kappa per event at"
-        f" {measures.EVENT_OVERLAP:.0%} overlap {number(pair.event_kappa, 2)}.{caveat}"
-    )
+        f" {measures.EVENT_OVERLAP:.0%} overlap {number(pair.event_kappa, 2)}.{blind}"
+    ) + "".join(f" {caveat}" for caveat in pair.caveats())

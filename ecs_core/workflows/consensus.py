@@ -22,6 +22,7 @@ from ecs_core.labels import (
     spans,
     splice,
 )
+from ecs_core.labels.edits import crop
 from ecs_core.progress import Progress, silent
 from ecs_core.workflows.agreement import double_coded, independent
 from ecs_core.workflows.comparison import decisions
@@ -112,6 +113,7 @@ def settle(
             labels = codings.labels(workspace, consensus.id)
             if coder and (followed := codings.find(workspace, person.id, coder)):
                 labels, _ = _take(workspace, person, labels, [followed], where)
+                labels = _with_neighbours_targets(labels, where)
             else:
                 labels = paint(labels, where, UNCERTAIN)
             labels = replace(labels, reviewed=spans.union([*labels.reviewed, *where]))
@@ -144,6 +146,14 @@ def merge_coders(
             _merge(workspace, person, author or team.owner(workspace).name)
 
 
+def is_outdated(workspace: Workspace, person: Person) -> bool:
+    """Whether `merge_coders` would write anything for this double-coded person."""
+    consensus = codings.find(workspace, person.id, CONSENSUS)
+    labels = codings.labels(workspace, consensus.id) if consensus else Labels()
+    theirs = independent(codings.of_person(workspace, person.id))
+    return _merged(workspace, person, labels, theirs) != labels
+
+
 def _merge(workspace: Workspace, person: Person, author: str) -> Coding:
     theirs = independent(codings.of_person(workspace, person.id))
     if len(theirs) < 2:
@@ -156,12 +166,16 @@ def _merge(workspace: Workspace, person: Person, author: str) -> Coding:
         origin=f"the codings of {', '.join(coding.coder for coding in theirs)}",
         run_id=theirs[0].run_id,
     )
+    merged = _merged(workspace, person, codings.labels(workspace, consensus.id), theirs)
+    _store(workspace, consensus, merged, author, decisions.MERGE)
+    return consensus
+
+
+def _merged(workspace: Workspace, person: Person, labels: Labels, theirs: list[Coding]) -> Labels:
     decided = _decisions(workspace, person).spans
     free = spans.subtract([Span(0, videos.get(workspace, person.video_id).duration_ms)], decided)
-    labels, agreed = _take(workspace, person, codings.labels(workspace, consensus.id), theirs, free)
-    labels = replace(labels, reviewed=spans.union([*agreed, *decided]))
-    _store(workspace, consensus, labels, author, decisions.MERGE)
-    return consensus
+    labels, agreed = _take(workspace, person, labels, theirs, free)
+    return replace(labels, reviewed=spans.union([*agreed, *decided]))
 
 
 def _take(
@@ -188,6 +202,18 @@ def _intervals(timeline: list[Piece], ids: Mapping[Meaning, str]) -> Iterator[In
         run = [piece.span for piece in alike]
         if value:
             yield Interval(run[0].start_ms, run[-1].end_ms, value, note)
+
+
+def _with_neighbours_targets(labels: Labels, where: Sequence[Span]) -> Labels:
+    """Contact with no target in `where` takes that of the bout that it lengthens."""
+    named = [row for row in labels.intervals if row.value in labels.contact_values - {CONTACT}]
+    ending, starting = ({row[side]: row.value for row in named} for side in (1, 0))
+    renamed = []
+    for row in crop(labels.intervals, where):
+        beside = set(filter(None, [ending.get(row.start_ms), starting.get(row.end_ms)]))
+        if row.value == CONTACT and len(beside) == 1:
+            renamed.append(row._replace(value=beside.pop()))
+    return splice(labels, [row.span for row in renamed], renamed)
 
 
 def _labels(workspace: Workspace, theirs: list[Coding]) -> dict[str, Labels]:

@@ -23,7 +23,7 @@ from ecs_core.perception.device import choose
 from ecs_core.progress import Progress, portion, silent
 from ecs_core.tracks import Bools, Floats
 from ecs_core.workflows import models
-from ecs_core.workflows.compare_errors import LENGTHS_S
+from ecs_core.workflows.comparison.failures import LENGTHS_S
 from ecs_core.workflows.training import inputs, teaching
 from ecs_core.workflows.training.inputs import Stretch, Subject
 from ecs_core.workflows.training.references import References, of_authors, of_coder
@@ -182,7 +182,8 @@ def _methods(
 
     if not unfinished.has_checkpoint(folder):
         examples.store(gather(), folder)
-    data = examples.split(examples.restore(folder), settings.seed)
+    data = examples.restore(folder)
+    data = examples.holding_out(data, examples.fifth(data, settings.seed))
     examples.require_enough(data, FPS)
     learning = portion(progress, 0.1, 0.95)
     self_training.train(data, settings, choose(device), folder, learning, after_round)

@@ -1,5 +1,6 @@
 """Whose labels stand for a person: a named run's, a named coder's, or the best there are."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -94,20 +95,24 @@ def labels(workspace: Workspace, source: Source) -> Labels:
     return load(workspace, source)[0]
 
 
-def load(workspace: Workspace, source: Source) -> tuple[Labels, bool]:
-    """The labels, and whether they say anything outside `reviewed`.
+def load(workspace: Workspace, source: Source) -> tuple[Labels, tuple[Span, ...]]:
+    """The labels, and the stretches of which they say nothing.
 
-    A coding that started from nothing does not: a gap there is not yet "looking away".
+    In a coding that started from nothing, an unreviewed stretch with no label is not yet
+    "looking away". One with labels was re-annotated, or in a consensus is an open disagreement.
     """
     if not source.coding:
-        return runs.labels(workspace, source.run.id) if source.run else Labels(), True
+        return runs.labels(workspace, source.run.id) if source.run else Labels(), ()
     own = codings.labels(workspace, source.coding.id)
     if source.coding.run_id is not None:
-        return own, True
+        return own, ()
     rest = spans.subtract([Span(0, _FOREVER_MS)], own.reviewed)
-    if not source.run or any(row.value != NOT_VISIBLE for row in crop(own.intervals, rest)):
-        return own, False
-    return borrow(own, runs.labels(workspace, source.run.id), rest), True
+    drafted = [row.start_ms for row in crop(own.intervals, rest) if row.value != NOT_VISIBLE]
+    if source.run and not drafted:
+        return borrow(own, runs.labels(workspace, source.run.id), rest), ()
+    if source.coding.coder == CONSENSUS:
+        return own, rest
+    return own, tuple(s for s in rest if bisect_left(drafted, s[0]) == bisect_left(drafted, s[1]))
 
 
 def borrow(into: Labels, other: Labels, where: Sequence[Span]) -> Labels:

@@ -33,6 +33,24 @@ def counted(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
 
+def baseline_title(name: str) -> str:
+    return f"Baseline: {name}"
+
+
+def score_table(runs: dict[str, Scores], baseline_name: str, baseline: Scores) -> str:
+    """For a terminal: a column for each run and the baseline, and under it their `coverage`."""
+    columns = [["", *(heading for heading, _ in FIGURES.values())]] + [
+        [title, *(number(getattr(own, name), digits) for name, (_, digits) in FIGURES.items())]
+        for title, own in {**runs, f"baseline: {baseline_name}": baseline}.items()
+    ]
+    widths = [max(map(len, column)) for column in columns]
+    lines = (
+        "  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])])
+        for first, *rest in zip(*columns, strict=True)
+    )
+    return "\n".join([*lines, coverage(baseline, runs)])
+
+
 def coverage(baseline: Scores, runs: dict[str, Scores]) -> str:
     """What was scored, and what was left out or could not be judged."""
     sentences = [

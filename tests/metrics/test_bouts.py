@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from ecs_core.labels import FrameTable
+from ecs_core.labels import FrameTable, Span
 from ecs_core.metrics import score
-from ecs_core.metrics.bouts import bouts
+from ecs_core.metrics.bouts import Stretches, bouts
 from ecs_core.metrics.mistakes import mistakes
 from tests.support.timelines import states
 
@@ -15,8 +15,10 @@ def seconds(drawing):
 
 
 def measured(drawing, *windows):
-    own = states(drawing)
-    return bouts(own == 1, own <= 1, seconds(drawing), windows or [slice(0, len(drawing))])
+    own, frames = states(drawing), seconds(drawing)
+    where = [Span(1000 * start, 1000 * end) for start, end in windows or [(0, len(drawing))]]
+    visible_ms = Stretches.of(own <= 1, frames).total_ms(where)
+    return bouts(Stretches.of(own == 1, frames), visible_ms, where)
 
 
 def test_a_case_worked_out_on_paper():
@@ -33,13 +35,14 @@ def test_no_bout_has_a_share_of_zero_and_no_length():
 
 
 def test_windows_cut_bouts_and_latency_is_their_mean():
-    found = measured("...#####....", slice(0, 5), slice(5, 9), slice(9, 12))
+    found = measured("...#####....", (0, 5), (5, 5), (5, 9), (9, 12))
     assert (found.bouts, found.mean_s, found.latency_s) == (2, 2.5, 1.5)
 
 
 def test_frames_count_for_as_long_as_they_last():
     frames = FrameTable(np.array([0, 100_000, 400_000]))
-    assert bouts(np.array([True, False]), np.ones(2, bool), frames, [slice(0, 2)]).share_pct == 25
+    looking = Stretches.of(np.array([True, False]), frames)
+    assert bouts(looking, frames.duration_ms, [Span(0, 400)]).share_pct == 25
 
 
 def test_each_kind_of_mistake_is_named():

@@ -5,12 +5,15 @@ import pytest
 from pytest import approx
 
 from ecs_core.errors import EcsError
-from ecs_core.labels import Span
-from ecs_core.workflows import compare_errors
-from ecs_core.workflows.compare import compare, contest
+from ecs_core.labels import Span, Target
+from ecs_core.workflows.compare import compare
+from ecs_core.workflows.comparison import failures
+from ecs_core.workflows.comparison.contest import contest
 from ecs_core.workspace import codings, persons, runs, videos
 from tests.support.timelines import add_coding, add_run
 from tests.support.workspaces import add_person
+
+TARGETS = [Target("t1", "partner"), Target("t2", "camera", contact=False)]
 
 
 @pytest.fixture
@@ -38,7 +41,7 @@ def test_all_runs_are_scored_on_the_same_persons(workspace, people):
     assert contest(workspace, "ann").runs == ("poor", "good")
     board = compare(workspace, "ann", ["once", "poor"])
     assert len(board.videos) == 1
-    assert "2 of the 3 persons" in board.notes[0]
+    assert "2 persons whom ann reviewed" in board.notes[0]
 
 
 def test_unreviewed_machine_labels_are_no_reference(workspace, people):
@@ -68,6 +71,23 @@ def test_it_says_what_a_model_saw_in_training(workspace, people):
     }
 
 
+def test_videos_seen_in_training_can_be_left_out(workspace, people):
+    for person, seen in zip(people, ["labels", "video", "no"], strict=True):
+        add_run(workspace, person, "net", "#" * 10, model="mstcn", seen_in_training=seen)
+    assert compare(workspace, "ann", unseen=True).videos == [people[2].video_id]
+    add_run(workspace, people[2], "net", "#" * 10, model="mstcn", seen_in_training="video")
+    with pytest.raises(EcsError, match="Review another video"):
+        compare(workspace, "ann", unseen=True)
+
+
+def test_it_warns_when_a_target_is_contact_on_one_side_only(workspace, people):
+    add_coding(workspace, people[0], "bob", "1122......", TARGETS)
+    add_run(workspace, people[0], "good", "1122......", TARGETS)
+    add_run(workspace, people[0], "poor", "1122......", [TARGETS[0], Target("t2", "camera")])
+    (warning,) = compare(workspace, "bob").warnings
+    assert "“camera” counts as contact for poor but not for bob (1 person)" in warning
+
+
 def test_many_persons_are_scored_in_batches(workspace):
     with workspace.write():
         for n in range(70):
@@ -80,9 +100,12 @@ def test_many_persons_are_scored_in_batches(workspace):
 
 def test_the_worst_mistakes_are_the_longest_of_each_kind(workspace, people):
     add_run(workspace, people[1], "poor", ".....#....")
-    worst = compare_errors.worst(workspace, contest(workspace, "ann"), 2)
-    assert worst["good"] == {}
-    assert [(f.person, f.mistake.length_ms) for f in worst["poor"]["shifted"]] == [
+    worst = failures.by_kind(workspace, contest(workspace, "ann"), 2)
+    assert all(own == (0, 0, []) for own in worst["good"].values())
+    number, total_ms, longest = worst["poor"]["shifted"]
+    assert (number, total_ms) == (5, 13_000)
+    assert not longest[0].mistake.says_contact
+    assert [(f.person, f.mistake.length_ms) for f in longest] == [
         (people[1], 5000),
         (people[0], 3000),
     ]
@@ -95,8 +118,8 @@ def test_breakdowns_by_tracklet_length_and_pose_cover_the_tracked_frames(analyse
     codings.start(analysed, person.id, "ann", replace(labels, reviewed=watched), origin="test")
     plan, frames = contest(analysed, "ann"), compare(analysed, "ann").baseline.scores.frames
     lengths, poses = (
-        compare_errors.by_length(analysed, plan),
-        compare_errors.by_pose(analysed, plan),
+        failures.by_length(analysed, plan),
+        failures.by_pose(analysed, plan),
     )
     assert lengths.keys == [0, 4, 10]
     for counts in (lengths.runs["default"][0], poses.runs["default"]):

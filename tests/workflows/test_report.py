@@ -48,7 +48,7 @@ def test_the_table_has_the_figures_worked_out_on_paper(workspace, person, tmp_pa
 
 def test_the_methods_say_that_machine_labels_are_unreviewed(workspace, person):
     text = report(workspace).methods
-    for fact in ("ECS Studio 0.", "No human coder", "smoothing ms: 80", "was not measured"):
+    for fact in ("ECS Studio 0.", "No human coder", "smoothing: 80 ms", "was not measured"):
         assert fact in text
 
 

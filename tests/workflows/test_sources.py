@@ -40,8 +40,8 @@ def test_the_consensus_comes_first_then_the_most_reviewed_coding(workspace, pers
 def test_a_blank_rest_comes_from_the_run_and_stays_unreviewed(workspace, person):
     add_run(workspace, person, "default", "111111..xx", [Target("t1", "camera")])
     add_coding(workspace, person, "ann", "11..      ", [Target("t1", "partner")])
-    labels, whole = sources.load(workspace, best(workspace, person))
-    assert whole
+    labels, blank = sources.load(workspace, best(workspace, person))
+    assert not blank
     assert labels.intervals == drawn("11..22..xx").intervals
     assert [target.name for target in labels.targets] == ["partner", "camera"]
     assert labels.reviewed == ((0, 4000),)
@@ -51,7 +51,8 @@ def test_a_named_coder_gets_nothing_from_a_run(workspace, person):
     add_run(workspace, person, "default", "##########")
     add_coding(workspace, person, "ann", "##..      ")
     source = sources.choose(workspace, person.id, coder="ann")
-    assert sources.load(workspace, source) == (drawn("##..      "), False)
+    labels, (blank,) = sources.load(workspace, source)
+    assert (labels, blank.start_ms) == (drawn("##..      "), 4000)
 
 
 def test_unknown_names_are_refused_with_the_known_ones(workspace, person):

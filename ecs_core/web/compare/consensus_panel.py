@@ -1,24 +1,24 @@
 """Stepping through the coders' disagreements and settling them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import chain
 
 import streamlit as st
 
-from ecs_core.errors import EcsError
-from ecs_core.labels import Span, State
+from ecs_core.labels import State
 from ecs_core.web import context
-from ecs_core.web.compare import figures, moments
-from ecs_core.web.results import is_slow, remembered
+from ecs_core.web.compare import moments
+from ecs_core.web.results import remembered_each
 from ecs_core.web.text import clock, plain
 from ecs_core.workflows import consensus, sources
 from ecs_core.workflows.agreement import double_coded
 from ecs_core.workflows.consensus import Disagreement
 from ecs_core.workflows.wording import STATE_COLOURS, counted
-from ecs_core.workspace import Workspace, codings, persons, videos
+from ecs_core.workspace import Workspace, codings, videos
 
-_CONTEXT_MS = 3000
-_LEAD_MS = 1000
 _SHORT_MS = 200
+
+_Decide = Callable[[Sequence[Disagreement], str | None], None]
 
 
 def consensus_panel(workspace: Workspace) -> None:
@@ -30,18 +30,21 @@ def consensus_panel(workspace: Workspace) -> None:
             icon=":material/group:",
         )
         return
-    settled = codings.by_coder(workspace, codings.CONSENSUS)
-    slow = is_slow((theirs[0].reviewed_ms for theirs in shared.values()), 4)
-    remaining = remembered(
+    settled = {c.person_id: c for c in codings.by_coder(workspace, codings.CONSENSUS)}
+    stamps = [(person, *theirs, settled.get(person.id)) for person, theirs in shared.items()]
+    found = remembered_each(
         "disagreements",
-        (shared, settled),
-        lambda progress: consensus.disagreements(workspace, progress=progress),
-        ask="Find the disagreements" if slow and not _decisions() else None,
+        stamps,
+        lambda stamp: consensus.of_person(workspace, stamp[0]),
+        "Finding disagreements",
     )
-    if remaining:
+    if remaining := consensus.longest_first(chain.from_iterable(found)):
         _step(workspace, remaining)
-    elif remaining is not None:
-        _finish(workspace, len({person.id for person in shared} - {c.person_id for c in settled}))
+        return
+    outdated = remembered_each(
+        "outdated", stamps, lambda stamp: consensus.is_outdated(workspace, stamp[0]), "Checking"
+    )
+    _finish(workspace, sum(outdated))
 
 
 def _decisions() -> list[Sequence[Disagreement]]:
@@ -68,101 +71,73 @@ def _step(workspace: Workspace, remaining: list[Disagreement]) -> None:
             + plain(clock(start_ms)),
             width="stretch",
         )
-        for label, step, key in (("Previous", -1, "P"), ("Next", 1, "N")):
-            move = {"disagreement": place + step}
-            st.button(label, on_click=st.session_state.update, args=(move,), shortcut=key)
-        replay = {"replays": st.session_state.get("replays", 0) + 1}
-        st.button("Play again", on_click=st.session_state.update, args=(replay,), shortcut="A")
+        moments.step_buttons("disagreement", place)
         _undo_button(workspace)
-    _moment(workspace, current)
-    # With the moment in its key, a quick second press can't settle what was not yet shown.
-    moment = f"{person.id}_{start_ms}"
+    frames = videos.frame_table(workspace, person.video_id)
+    named = [
+        (c.coder, sources.reviewed_states(frames, codings.labels(workspace, c.id)), ())
+        for c in codings.of_person(workspace, person.id)
+        if c.coder in current.coders
+    ]
+    moments.show(workspace, person, frames, current.span, named)
     with st.container(horizontal=True, vertical_alignment="center"):
-        for number, (coder, state, _) in enumerate(current.answers, 1):
-            st.button(
-                f"{STATE_COLOURS[state][0]}, as {plain(coder)} says",
-                key=f"follow_{number}_{moment}",
-                type="primary",
-                shortcut=str(number) if number < 10 else None,
-                on_click=decide,
-                args=([current], coder),
-            )
-        if all(state <= State.CONTACT for _, state, _ in current.answers):
-            st.button(
-                "Can't tell",
-                key=f"unsure_{moment}",
-                shortcut="U",
-                on_click=decide,
-                args=([current], None),
-            )
-        short = [one for one in remaining if one.length_ms <= _SHORT_MS]
-        if len(short) > 1:
-            with st.popover(f"The {len(short):,} of {_SHORT_MS} ms or less"):
-                st.caption("These are mostly a frame or two at the edge of a bout.")
-                for coder in sorted({coder for one in short for coder in one.coders}):
-                    own = [one for one in short if coder in one.coders]
-                    label = f"Follow {plain(coder)} in {len(own):,}"
-                    st.button(label, on_click=decide, args=(own, coder))
-        address = moments.address(person, start_ms)
-        st.page_link(moments.REVIEW, label="Open in Review", query_params=address)
+        _answer_buttons(current, decide)
+        _short_ones([one for one in remaining if one.length_ms <= _SHORT_MS], decide)
+        moments.review_link(person, start_ms)
     st.caption("Decisions go into the coding “consensus”. The coders' own labels never change.")
 
 
-def _moment(workspace: Workspace, current: Disagreement) -> None:
-    person, (start_ms, end_ms) = current.person, current.span
-    frames = videos.frame_table(workspace, person.video_id)
-    answered = current.coders
-    lanes = [
-        (c.coder, sources.reviewed_states(frames, codings.labels(workspace, c.id)), ())
-        for c in codings.of_person(workspace, person.id)
-        if c.coder in answered
-    ]
-    within = Span(max(start_ms - _CONTEXT_MS, 0), min(end_ms + _CONTEXT_MS, frames.duration_ms))
-    left, right = st.columns([2, 3])
-    with left:
-        _player(workspace, current)
-    with right:
-        if persons.tracklets(workspace, person.id):
-            st.caption("The eyes during the disagreement")
-            moments.eyes(person, frames, start_ms, end_ms, 4)
-        figure = figures.lanes(frames, lanes, within, current.span)
-        st.plotly_chart(figure, config={"staticPlot": True})
-
-
-def _player(workspace: Workspace, current: Disagreement) -> None:
-    from ecs_core.workflows.playback import playback
-
-    video = videos.get(workspace, current.person.video_id)
-    try:
-        offset_ms = playback(workspace, video)[1] / 1000
-    except EcsError as error:
-        st.info(plain(error), icon=":material/videocam_off:")
-        return
-    start_s = (max(current.span.start_ms - _LEAD_MS, 0) + offset_ms) / 1000
-    end_s = (current.span.end_ms + offset_ms) / 1000
-    st.html(
-        f'<video src="/ecs/videos/{video.id}/play#t={start_s:.3f},{end_s:.3f}" controls autoplay'
-        f' data-replay="{st.session_state.get("replays", 0)}"'
-        ' muted style="width: 100%; height: 280px; background: black; border-radius: 8px"></video>'
-    )
-
-
-def _finish(workspace: Workspace, missing: int) -> None:
-    st.success(
-        "No disagreement is open. Reports and exports use the consensus where there is one.",
-        icon=":material/check_circle:",
-    )
-    with st.container(horizontal=True):
+def _answer_buttons(current: Disagreement, decide: _Decide) -> None:
+    """The keys are Review's: 1, 2, ... for contact, 0 for looking away and U for uncertain."""
+    numbers = iter("123456789")
+    keys = {State.AWAY: "0", State.UNCERTAIN: "U", State.NOT_VISIBLE: "X"}
+    # With the moment in its key, a quick second press can't settle what was not yet shown.
+    moment = f"{current.person.id}_{current.span.start_ms}"
+    answers = sorted(current.answers, key=lambda answer: answer.state != State.CONTACT)
+    for index, (coder, state, target) in enumerate(answers):
+        said = STATE_COLOURS[state][0] + (f" ({target})" if target else "")
         st.button(
-            f"Save the consensus of {counted(missing, 'person')}"
-            if missing
-            else "Update the consensus",
-            type="primary" if missing else "secondary",
-            help="Adds whatever the coders have reviewed and agree on. Decisions stay.",
-            on_click=consensus.merge_coders,
-            args=(workspace,),
-            kwargs={"author": context.viewer().name},
+            plain(f"{said}, as {coder} says"),
+            key=f"follow_{index}_{moment}",
+            type="primary",
+            shortcut=keys.pop(state, None) or next(numbers, None),
+            on_click=decide,
+            args=([current], coder),
         )
+    if State.UNCERTAIN in keys:
+        unsure = ([current], None)
+        st.button("Can't tell", key=f"unsure_{moment}", shortcut="U", on_click=decide, args=unsure)
+
+
+def _short_ones(short: list[Disagreement], decide: _Decide) -> None:
+    if len(short) < 2:
+        return
+    with st.popover(f"Settle the {len(short):,} short ones at once"):
+        st.caption(f"They last {_SHORT_MS} ms or less: mostly a frame or two at a bout's edge.")
+        for coder in sorted({coder for one in short for coder in one.coders}):
+            own = [one for one in short if coder in one.coders]
+            st.button(f"Follow {plain(coder)} in {len(own):,}", on_click=decide, args=(own, coder))
+
+
+def _finish(workspace: Workspace, outdated: int) -> None:
+    if outdated:
+        st.info(
+            "No disagreement is open, but the consensus lacks some of what the coders agree on."
+        )
+    else:
+        st.success(
+            "No disagreement is open. Reports and exports use the consensus.",
+            icon=":material/check_circle:",
+        )
+    with st.container(horizontal=True):
+        if outdated:
+            st.button(
+                f"Save the consensus of {counted(outdated, 'person')}",
+                type="primary",
+                on_click=consensus.merge_coders,
+                args=(workspace,),
+                kwargs={"author": context.viewer().name},
+            )
         _undo_button(workspace)
         st.page_link("pages/report.py", label="Go to Report", icon=":material/description:")
 

@@ -5,7 +5,6 @@ from typing import Any, Literal
 
 import streamlit as st
 
-from ecs_core.formats.spreadsheet import csv_text
 from ecs_core.metrics import Scores
 from ecs_core.metrics.resampling import FEWEST_VIDEOS, Estimate
 from ecs_core.workflows.compare import Leaderboard, Standing
@@ -25,12 +24,18 @@ _HELP = {
     },
     "precision": "Of the frames that the run calls contact, the percentage that are.",
     "recall": "Of the frames of contact, the percentage that the run finds.",
-    "boundary_ms": "The mean error of the starts and ends of the bouts that were found.",
+    "boundary_ms": "The mean error of the starts and ends of the bouts that were found. Of a"
+    " bout that is split, the largest part is taken, so one short gap can raise it a lot.",
 }
 
 
 def cells(scores: Scores) -> dict[str, float | None]:
-    return {heading: getattr(scores, name) for name, (heading, _) in FIGURES.items()}
+    return {head: rounded(getattr(scores, name), n) for name, (head, n) in FIGURES.items()}
+
+
+def rounded(value: float | None, digits: int) -> float | None:
+    """The browser would round a half up, and so differ from the terminal."""
+    return None if value is None else round(value, digits)
 
 
 def show(rows: Sequence[dict[str, Any]]) -> None:
@@ -49,22 +54,11 @@ def show(rows: Sequence[dict[str, Any]]) -> None:
 
 def leaderboard(board: Leaderboard, with_intervals: bool) -> None:
     """Kappa, by which the runs are ranked, always has its interval."""
-    standings = [*board.standings, board.baseline]
-    rows = [_row(standing, standing is board.baseline, with_intervals) for standing in standings]
-    if any(standing.training for standing in standings):
-        for row, standing in zip(rows, standings, strict=True):
+    rows = [{"Run": title, **_row(one, with_intervals)} for title, one in board.lines.items()]
+    if any(standing.training for standing in board.standings):
+        for row, standing in zip(rows, board.lines.values(), strict=True):
             row["In training"] = standing.training
     show(rows)
-
-
-def as_csv(board: Leaderboard) -> str:
-    """A row for each run and figure."""
-    rows = (
-        (board.coder, standing.name, heading, *standing.estimates[name], standing.training)
-        for standing in (*board.standings, board.baseline)
-        for name, (heading, _) in FIGURES.items()
-    )
-    return csv_text(("reference", "run", "figure", "value", "low", "high", "in_training"), rows)
 
 
 def interval(estimate: Estimate, digits: int) -> str:
@@ -77,11 +71,8 @@ def can_resample(board: Leaderboard) -> bool:
     return len(board.videos) >= FEWEST_VIDEOS
 
 
-def _row(standing: Standing, trivial: bool, with_intervals: bool) -> dict[str, Any]:
-    row = {"Run": f"Baseline: {standing.name}" if trivial else standing.name}
-    known = standing.estimates
+def _row(standing: Standing, with_intervals: bool) -> dict[str, Any]:
+    spelled = {head: interval(standing.estimates[name], n) for name, (head, n) in FIGURES.items()}
     if with_intervals:
-        return row | {
-            head: interval(known[name], digits) for name, (head, digits) in FIGURES.items()
-        }
-    return row | cells(standing.scores) | {"Frame kappa": interval(known["kappa"], 2)}
+        return spelled
+    return {**cells(standing.scores), "Frame kappa": spelled["Frame kappa"]}

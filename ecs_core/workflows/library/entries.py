@@ -10,6 +10,7 @@ from ecs_core.labels import State
 from ecs_core.workflows import review, sources
 from ecs_core.workflows.library import background
 from ecs_core.workflows.library.linking import locate
+from ecs_core.workflows.reports.timelines import as_reported
 from ecs_core.workspace import Workspace, derived, persons, videos
 from ecs_core.workspace.persons import Person
 from ecs_core.workspace.team import Viewer
@@ -80,8 +81,7 @@ def _contact(workspace: Workspace, person: Person) -> float | None:
     if source is None:
         return None
     frames = videos.frame_table(workspace, person.video_id)
-    labels, whole = sources.load(workspace, source)
-    states = frames.states(labels) if whole else sources.reviewed_states(frames, labels)
+    _, states = as_reported(workspace, source, frames)
     times = np.bincount(states, np.diff(frames.edges_us), minlength=len(State))
     judged = times[State.CONTACT] + times[State.AWAY]
     return float(times[State.CONTACT] / judged) if judged else None

@@ -1,6 +1,6 @@
 """The report as one HTML file, with its figures as inline SVG: no script and no network."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from importlib.resources import files
@@ -13,9 +13,10 @@ from ecs_core.labels import CONTACT, State
 from ecs_core.labels.frames import segments
 from ecs_core.metrics import States
 from ecs_core.tracks import Ints
-from ecs_core.workflows.agreement import Agreement
-from ecs_core.workflows.reports.methods import reviewed_pct
-from ecs_core.workflows.reports.tables import Table, Timeline
+from ecs_core.workflows.reports.account import Account
+from ecs_core.workflows.reports.subjects import Subject, reviewed_pct
+from ecs_core.workflows.reports.tables import Table
+from ecs_core.workflows.reports.timelines import Timeline
 from ecs_core.workflows.wording import STATE_COLOURS, counted, number
 
 MOST_PERSONS = 200
@@ -56,7 +57,9 @@ class Figures:
             yield present
 
 
-def render(tables: dict[str, Table], figures: Figures, agreement: Agreement, methods: str) -> str:
+def render(
+    everyone: Sequence[Subject], tables: dict[str, Table], figures: Figures, told: Account
+) -> str:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -67,10 +70,10 @@ def render(tables: dict[str, Table], figures: Figures, agreement: Agreement, met
     shares = [row["share_pct"] for row in contact if row["share_pct"] is not None]
     return template.render(
         today=date.today().isoformat(),
-        everyone=tables["persons"].rows,
+        everyone=everyone,
         videos=len({row["video"] for row in contact}),
         mean_share=sum(shares) / len(shares) if shares else None,
-        reviewed_pct=reviewed_pct(tables["persons"]),
+        reviewed_pct=reviewed_pct(everyone),
         strips=figures.strips,
         contact={(row["video"], row["person"]): row for row in contact},
         tables={
@@ -80,8 +83,9 @@ def render(tables: dict[str, Table], figures: Figures, agreement: Agreement, met
         lengths=figures.lengths.tolist(),
         length_edges=_LENGTH_EDGES_S,
         colours={int(state): legend for state, legend in STATE_COLOURS.items()},
-        agreement=agreement,
-        methods=methods,
+        agreement=told.agreement,
+        methods=told.methods,
+        warnings=told.warnings,
     )
 
 
@@ -89,8 +93,11 @@ def _strip(one: Timeline) -> Strip:
     sampled = one.frames.frame_at((np.arange(_COLUMNS) + 0.5) * one.frames.duration_ms / _COLUMNS)
     states = one.states[sampled]
     paths = {fill: _path(states == state) for state, (_, fill) in STATE_COLOURS.items()}
-    return Strip(one.video, one.person.name, paths, _path(one.reviewed[sampled]))
+    return Strip(one.subject.video_name, one.person.name, paths, _path(one.reviewed[sampled]))
 
 
 def _path(mask: States) -> str:
-    return "".join(f"M{a} 0H{b}" for a, b in zip(*segments(mask), strict=True) if mask[a])
+    starts, ends = segments(mask)
+    return "".join(
+        map("M{} 0H{}".format, starts[mask[starts]].tolist(), ends[mask[starts]].tolist())
+    )

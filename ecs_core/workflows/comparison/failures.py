@@ -1,16 +1,17 @@
-"""Where runs fail: by tracklet length, by head pose, and the worst single mistakes."""
+"""Where runs fail: by tracklet length, by head pose, and by kind of mistake."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from ecs_core.metrics import Convention
-from ecs_core.metrics.mistakes import Mistake, mistakes
+from ecs_core.metrics.mistakes import KINDS, Mistake, mistakes
 from ecs_core.progress import Progress, silent
 from ecs_core.tracks import Ints
-from ecs_core.workflows.compare import Case, Contest, Tally, cases, tally
+from ecs_core.workflows.comparison.cases import Case, Tally, cases, tally
+from ecs_core.workflows.comparison.contest import Contest
 from ecs_core.workspace import Workspace, derived
 from ecs_core.workspace.persons import Person
 
@@ -24,6 +25,14 @@ class Failure(NamedTuple):
 
     person: Person
     mistake: Mistake
+
+
+class Failures(NamedTuple):
+    """A run's mistakes of one kind."""
+
+    number: int
+    total_ms: int
+    worst: list[Failure]
 
 
 def by_length(
@@ -61,15 +70,20 @@ def by_pose(
     return tally(workspace, contest, cut, progress=progress)
 
 
-def worst(
+def by_kind(
     workspace: Workspace, contest: Contest, most: int, progress: Progress = silent
-) -> dict[str, dict[str, list[Failure]]]:
-    """For each run and kind of mistake, the longest ones."""
-    found: dict[str, dict[str, list[Failure]]] = {name: {} for name in contest.runs}
+) -> dict[str, dict[str, Failures]]:
+    """For each run and each of `KINDS`, its mistakes, with the `most` longest."""
+    found = {name: dict.fromkeys(KINDS, Failures(0, 0, [])) for name in contest.runs}
     for case in cases(workspace, contest, progress=progress):
         for name, kinds in found.items():
-            for mistake in mistakes(case.reference, case.predictions[name], case.frames):
-                kinds.setdefault(mistake.kind, []).append(Failure(case.entry.person, mistake))
-            for kind, failures in kinds.items():
-                kinds[kind] = heapq.nlargest(most, failures, key=lambda f: f.mistake.length_ms)
+            wrong = mistakes(case.reference, case.predictions[name], case.frames)
+            for kind, (number, total_ms, worst) in kinds.items():
+                own = [Failure(case.entry.person, one) for one in wrong if one.kind == kind]
+                total_ms += sum(failure.mistake.length_ms for failure in own)
+                kinds[kind] = Failures(number + len(own), total_ms, longest([*worst, *own], most))
     return found
+
+
+def longest(failures: Iterable[Failure], most: int) -> list[Failure]:
+    return heapq.nlargest(most, failures, key=lambda failure: failure.mistake.length_ms)

@@ -1,6 +1,6 @@
-"""The charts of the Compare page."""
+"""Labels as lanes on one time axis."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import plotly.graph_objects as go
@@ -8,23 +8,18 @@ import plotly.graph_objects as go
 from ecs_core.labels import FrameTable, Span
 from ecs_core.labels.colours import TARGETS
 from ecs_core.labels.frames import segments
-from ecs_core.metrics import Counts, States
+from ecs_core.metrics import States
 from ecs_core.metrics.mistakes import KINDS, Mistake
-from ecs_core.metrics.resampling import Estimate
-from ecs_core.metrics.scores import figures
 from ecs_core.web.text import chart_text
-from ecs_core.workflows.compare_errors import POSE_STEP_DEG
 from ecs_core.workflows.wording import STATE_COLOURS
 
 Lane = tuple[str, States, Sequence[Mistake]]
 """A name, its labels, and their mistakes."""
 
-MISTAKE_COLOURS = dict(zip(KINDS, (TARGETS[i] for i in (5, 1, 2, 3, 4)), strict=True))
-FEWEST_POSE_FRAMES = 10
+_MISTAKE_COLOURS = dict(zip(KINDS, (TARGETS[i] for i in (5, 1, 2, 3, 4)), strict=True))
 
 _LANE_PX = 40
 _CLICK_GRID, _CLICK_MISTAKES = 400, 600
-_MARGIN = {"l": 0, "r": 10, "t": 10, "b": 0}
 _LONGEST_IN_SECONDS_MS = 300_000
 
 
@@ -44,7 +39,7 @@ def lanes(
             own = states[shown][starts] == state
             spans = zip(edges_ms[starts[own]].tolist(), edges_ms[ends[own]].tolist(), strict=True)
             bars.setdefault(name, []).extend((start, end, lane) for start, end in spans)
-        for start, end, kind in wrong:
+        for start, end, kind, _ in wrong:
             bars.setdefault(kind, []).append((start, end, lane + 0.38))
     unit, unit_ms = (
         (" min", 60_000)
@@ -54,7 +49,7 @@ def lanes(
     traces = [_bars(bars[name], unit_ms, name, fill, 20) for name, fill in STATE_COLOURS.values()]
     traces += [
         _bars(bars.get(kind, []), unit_ms, kind.title(), fill, 8)
-        for kind, fill in MISTAKE_COLOURS.items()
+        for kind, fill in _MISTAKE_COLOURS.items()
     ]
     longest = sorted((m for *_, wrong in named for m in wrong), key=lambda m: -m.length_ms)
     grid = np.linspace(*within, _CLICK_GRID, endpoint=False, dtype=int).tolist()
@@ -74,7 +69,7 @@ def lanes(
         traces,
         {
             "height": _LANE_PX * len(named) + 76,
-            "margin": {**_MARGIN, "t": 36, "b": 30},
+            "margin": {"l": 0, "r": 10, "t": 36, "b": 30},
             "hovermode": "x",
             "dragmode": "zoom",
             "hoverdistance": -1,
@@ -101,62 +96,6 @@ def lanes(
     if highlight:
         figure.add_vrect(*np.divide(highlight, unit_ms), line={"color": TARGETS[5], "width": 2})
     return figure
-
-
-def difference(rows: Mapping[str, Estimate]) -> go.Figure:
-    """Paired differences with their intervals, around a line at zero."""
-    known = {name: row for name, row in rows.items() if row.value is not None}
-    values, lows, highs = np.array(list(known.values()), float).reshape(-1, 3).T
-    points = {
-        "x": values,
-        "y": list(known),
-        "mode": "markers",
-        "marker": {"size": 10, "color": TARGETS[1]},
-        "error_x": {"array": highs - values, "arrayminus": values - lows},
-        "hovertemplate": "%{y}: %{x:+.1f}<extra></extra>",
-    }
-    layout = {
-        "height": 320,
-        "margin": _MARGIN,
-        "xaxis": {"title": "Difference in percentage points", "rangemode": "tozero"},
-        "yaxis": {"autorange": "reversed"},
-    }
-    return go.Figure([points], layout).add_vline(0, line={"color": "grey", "dash": "dot"})
-
-
-def pose_map(poses: Sequence[tuple[int, int]], counts: Counts) -> go.Figure:
-    """Accuracy for each yaw and pitch with at least `FEWEST_POSE_FRAMES`."""
-    scores = figures(counts.table)
-    enough = scores["frames"] >= FEWEST_POSE_FRAMES
-    yaw, pitch = np.array(poses)[enough].T // POSE_STEP_DEG
-    shape = (np.ptp(pitch) + 1, np.ptp(yaw) + 1)
-    accuracy, frames = np.full(shape, np.nan), np.zeros(shape)
-    cells = pitch - pitch.min(), yaw - yaw.min()
-    accuracy[cells], frames[cells] = scores["accuracy"][enough], scores["frames"][enough]
-    heatmap = go.Heatmap(
-        z=accuracy,
-        x=(np.arange(shape[1]) + yaw.min()) * POSE_STEP_DEG,
-        y=(np.arange(shape[0]) + pitch.min()) * POSE_STEP_DEG,
-        customdata=frames,
-        text=[["" if np.isnan(cell) else f"{cell:.0f}" for cell in row] for row in accuracy],
-        texttemplate="%{text}",
-        hovertemplate="%{z:.1f}% of %{customdata:,} frames<extra></extra>",
-        hoverongaps=False,
-        colorscale="Cividis",
-        zmin=0,
-        zmax=100,
-        xgap=2,
-        ygap=2,
-        colorbar={"title": "Accuracy, %"},
-    )
-    axis = {"dtick": POSE_STEP_DEG, "ticksuffix": "°", "showgrid": False, "zeroline": False}
-    layout = {
-        "height": 380,
-        "margin": _MARGIN,
-        "xaxis": {**axis, "title": "Head yaw, to the picture's right"},
-        "yaxis": {**axis, "title": "Head pitch, down", "autorange": "reversed"},
-    }
-    return go.Figure([heatmap], layout)
 
 
 def _bars(

@@ -1,0 +1,55 @@
+"""What a report says in words: whose labels these are, what they mean, and what is amiss."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ecs_core.progress import Progress, silent
+from ecs_core.workflows import consensus
+from ecs_core.workflows.agreement import Agreement, agreement, double_coded
+from ecs_core.workflows.reports.meaning import meaning
+from ecs_core.workflows.reports.methods import methods
+from ecs_core.workflows.reports.subjects import Subject, provenance
+from ecs_core.workflows.wording import counted
+from ecs_core.workspace import Workspace, persons
+from ecs_core.workspace.codings import CONSENSUS
+
+
+@dataclass(frozen=True)
+class Account:
+    """It takes no pass over everybody's labels, only over those coded twice."""
+
+    provenance: str
+    definition: str
+    """Of contact."""
+    methods: str
+    warnings: list[str]
+    agreement: Agreement
+
+
+def account(
+    workspace: Workspace, everyone: Sequence[Subject], progress: Progress = silent
+) -> Account:
+    meant, agreed = meaning(workspace, everyone), agreement(workspace, progress=progress)
+    origin = provenance(everyone)
+    if absent := len(persons.every(workspace)) - len(everyone):
+        origin += f" Left out, as they have no such labels: {counted(absent, 'person')}."
+    warnings = [*meant.warnings, *_outdated(workspace, everyone)]
+    paragraph = methods(workspace, everyone, meant, agreed)
+    return Account(origin, meant.definition, paragraph, warnings, agreed)
+
+
+def _outdated(workspace: Workspace, everyone: Sequence[Subject]) -> Iterator[str]:
+    settled = [(one, c) for one in everyone if (c := one.source.coding) and c.coder == CONSENSUS]
+    shared = double_coded(workspace) if settled else {}
+    behind = [
+        one
+        for one, coding in settled
+        if any(theirs.updated_at >= coding.updated_at for theirs in shared.get(one.person, ()))
+        and consensus.is_outdated(workspace, one.person)
+    ]
+    if behind:
+        yield (
+            f"Coders have changed their labels of {counted(len(behind), 'person')} since the"
+            f" consensus, such as {behind[0].person.name} in {behind[0].video_name}. The tables use"
+            " the consensus: bring it up to date on Compare, under Settle disagreements."
+        )
