@@ -23,7 +23,17 @@ _ALSO = (
     "import pandas",
 )
 """What routes and tables import only once they are used."""
-_TICK_S = 0.4
+_TICK_S = 0.3
+_CHART = {
+    "data": [{"y": list(range(300)), "mode": "markers", "marker": {"opacity": 0.5}}],
+    "layout": {
+        "showlegend": True,
+        "title": {"text": "unseen"},
+        "yaxis": {"scaleanchor": "x"},
+        "shapes": [{"type": "path", "path": "M0,0L1,1"}],
+    },
+}
+"""Like the Gaze page's, as Plotly's code is slow the first time that it runs."""
 _UNSEEN = """<style>
 div:has(> .st-key-preloaded) {position: fixed; top: 0; width: 200px; visibility: hidden}
 </style>"""
@@ -64,7 +74,7 @@ def preload_charts(folder: Path) -> None:
         if tick:
             st.session_state["preloaded"] = True
             with held_back(folder):
-                st.plotly_chart({"data": [{"x": [0], "y": [0], "showlegend": True}]})
+                st.plotly_chart(_CHART)
                 st.dataframe({"text": ["a"], "number": [0.5]})
         if tick == 2:
             _load_gaze()

@@ -42,7 +42,7 @@ def test_with_no_doubt_the_queue_is_in_time_order_and_in_portions():
     found = rank(FRAMES, Labels())
     assert found == sorted(found)
     assert max(doubt.end_ms - doubt.start_ms for doubt in found) <= queue.LONGEST_MS
-    assert {doubt.reason for doubt in found} == {"Nothing stands out"}
+    assert {doubt.reason for doubt in found} == {"Not reviewed yet"}
 
 
 def test_low_confidence_comes_before_a_run_that_disagrees():

@@ -1,12 +1,15 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from benchmarks.reviewing import shifted
 from ecs_core.errors import EcsError
 from ecs_core.labels import Labels, Span, Target, apply, paint, spans
+from ecs_core.targets.aids import beliefs
 from ecs_core.workflows import assist
-from ecs_core.workspace import bin, codings, derived, runs, videos
+from ecs_core.workspace import bin, codings, derived, persons, runs, videos
+from ecs_core.workspace.persons import Tracklet
 from tests.support.simulated import add_simulated, corrected, two_partners, without
 from tests.support.workspaces import add_person
 
@@ -124,3 +127,19 @@ def test_files_that_come_back_are_not_remembered_as_gone(workspace, person, talk
         assist.refit(workspace, person.id, labels)
     moved.rename(path)
     assert assist.refit(workspace, person.id, labels).labels.reviewed == labels.reviewed
+
+
+def test_the_gaze_is_studied_anew_when_another_persons_faces_change(
+    workspace, person, talk, monkeypatch
+):
+    company, study = [], beliefs.study
+    monkeypatch.setattr(beliefs, "study", lambda *given: company.append(given[2]) or study(*given))
+    other, video = persons.add(workspace, person.video_id, "other"), videos.get(workspace, 1)
+    for _ in range(2):
+        assist.review_queue(workspace, person.id, talk.truth)
+    talk.track.save(derived.tracklet_numbers(workspace, video, 1))
+    whole, boxes = len(talk.frames), np.zeros((0, 5))
+    both = [(Tracklet(n, 0, whole), who.id, boxes) for n, who in enumerate([person, other])]
+    persons.replace_tracklets(workspace, video.id, both)
+    assist.review_queue(workspace, person.id, talk.truth)
+    assert [[one.name for one in others] for others in company] == [[], ["other"]]

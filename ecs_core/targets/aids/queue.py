@@ -72,8 +72,8 @@ def _causes(
     states = frames.states(labels)
     untaught = beliefs.wrong - beliefs.taught
     causes: dict[str, Floats] = {
-        "Nothing stands out": np.zeros(len(frames)),
-        "A typical look at one spot: it settles many others": _TELLING * beliefs.telling,
+        "Not reviewed yet": np.zeros(len(frames)),
+        "A typical look: it settles others": _TELLING * beliefs.telling,
         "Your reviews suggest another label": beliefs.taught,
         "The gaze is at the edge of a target": untaught * beliefs.at_edge,
         "Low confidence in this label": untaught * ~beliefs.at_edge,

@@ -13,7 +13,7 @@ from ecs_core.tracks import Floats, Ints
 from ecs_core.web.text import chart_text, clock
 from ecs_core.workflows.gaze.view import View, thin
 
-MOST_POINTS = 1500
+MOST_POINTS = 1000
 """The browser draws each point as an element of its own."""
 _MOST_BARS = 1200
 _LEAST_SPAN = {"degrees": 40, "mm": 700}
@@ -23,7 +23,7 @@ _LAYOUT = {
     "title_font_size": 14,
     "datarevision": 1,
 }
-"""Without fixed margins and a `datarevision`, Plotly draws every point three times."""
+"""Without fixed margins and a `datarevision`, Plotly draws every point more than twice."""
 _AXIS = {"zeroline": False, "automargin": False}
 
 

@@ -12,7 +12,8 @@ from ecs_core.labels import FrameTable, Labels, Target
 from ecs_core.targets import blinks
 from ecs_core.targets.geometry import body, cylinder
 from ecs_core.tracks import Floats, Ints, Track
-from ecs_core.workspace import Workspace, derived, persons, runs, videos
+from ecs_core.workflows.gaze import kept
+from ecs_core.workspace import Workspace, runs, videos
 from ecs_core.workspace.persons import Person
 from ecs_core.workspace.runs import Run
 from ecs_core.workspace.videos import Video
@@ -59,20 +60,15 @@ class Summary(NamedTuple):
 
 def load(workspace: Workspace, person: Person) -> View | None:
     """`None` where the person's eyes were never seen, or the analysis is gone."""
-    video = videos.get(workspace, person.video_id)
-    try:
-        return _load(workspace, video, person, tuple(persons.tracklets(workspace, person.id)))
-    except LookupError:
-        return None
+    video, track = videos.get(workspace, person.video_id), kept.track(workspace, person)
+    return None if track is None else _view(workspace, video, person, track)
 
 
 @lru_cache(maxsize=4)
-def _load(workspace: Workspace, video: Video, person: Person, _tracklets: object) -> View:
-    """Raises rather than returns nothing, so that files which come back are not cached as gone."""
-    track = derived.load_track(workspace, person)
+def _view(workspace: Workspace, video: Video, person: Person, track: Track) -> View | None:
     frames = videos.frame_table(workspace, video.id)
-    if track is None or not (shown := track.visible & ~blinks.blinks(track, frames)).any():
-        raise LookupError
+    if not (shown := track.visible & ~blinks.blinks(track, frames)).any():
+        return None
     steady = body.steady(track)
     points_mm = cylinder.gaze_points(track, steady)[shown]
     camera_mm = np.median(cylinder.camera_points(track, steady), axis=0)
@@ -114,7 +110,7 @@ def doubtful(workspace: Workspace, view: View, run: Run, labels: Labels) -> set[
     return {id_ for id_, its in own.items() if len(its) and its.mean() < _DOUBTFUL}
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=2)
 def scene(workspace: Workspace, view: View, frame: int) -> NDArray[np.uint8] | None:
     """The whole frame; `None` where the video has been moved or changed."""
     from ecs_core.video import decode, picture, probe  # Loads the decoders.
