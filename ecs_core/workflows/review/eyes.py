@@ -32,7 +32,7 @@ def eye_tiles(workspace: Workspace, person: Person, frames: Sequence[int]) -> by
             path, own = derived.face_video(workspace, video, number), rows[tiles[group]]
             if path.exists():
                 first = int(track.frame[own[0]]) - starts[number]
-                faces = own_pictures(path, first, len(own))
+                decoded = own_pictures(path, first, len(own))
                 sheet[tiles[group]] = list(map(_tile, decoded, track.crop_px[own], eyes[own]))
     return cv2.imencode(".jpg", sheet.reshape(-1, TILE_PX, 3)[..., ::-1])[1].tobytes()
 
