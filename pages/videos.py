@@ -4,25 +4,26 @@ import streamlit as st
 
 from ecs_core.web import context
 from ecs_core.web.job_panel import job_panel
-from ecs_core.web.videos import adding, dialogs, listing, toolbar
+from ecs_core.web.videos import adding, dialogs, hints, listing, toolbar
 from ecs_core.workspace import overview
 
 workspace, viewer = context.workspace(), context.viewer()
-empty = overview.is_empty(workspace)
+seen, empty = overview.stamp(workspace), overview.is_empty(workspace)
+only_assigned, unchecked = False, 0
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    st.subheader("Add a recording to begin" if empty and viewer.owner else "Videos", anchor=False)
     if viewer.owner:
+        st.subheader("Add a recording to begin" if empty else "Videos", anchor=False)
         (toolbar.welcome if empty else toolbar.toolbar)(workspace)
+    else:
+        only_assigned = hints.coder_heading(workspace, viewer)
 with st.container():
     if viewer.owner and (empty or st.session_state.get(adding.OPEN)):
         with st.container(border=True):
             adding.add_panel(workspace)
-for kind in ("analysis", "try_sample", "run_gaze_network", "scatter_ranking"):
-    job_panel(workspace, kind)
-listing.follow_jobs(workspace)
+job_panel(workspace, "analysis", "try_sample", "run_gaze_network")
 if not empty:
-    listing.video_list(workspace, viewer)
+    unchecked = listing.video_list(workspace, viewer, only_assigned=only_assigned)
 elif viewer.owner:
     st.markdown(
         "Eye-contact labels appear by themselves. Check them on **Gaze**, correct them on"
@@ -31,4 +32,5 @@ elif viewer.owner:
     )
 else:
     st.info("There is no video yet. The workspace’s owner adds them.")
+listing.follow_work(workspace, seen, unchecked=bool(unchecked))
 dialogs.show_dialog()

@@ -11,11 +11,11 @@ from ecs_core.web.upkeep.team_panel import team_panel
 
 workspace, viewer = context.workspace(), context.viewer()
 if not viewer.owner:
-    st.header("Your history")
+    st.subheader("Your history", anchor=False)
     history_panel(workspace, viewer)
     st.stop()
 
-st.header("Workspace")
+st.subheader("Workspace", anchor=False)
 st.caption(plain(workspace.root))
 panels = {
     "Team": team_panel,

@@ -56,9 +56,14 @@ def public_url() -> str:
     return os.environ.get("ECS_PUBLIC_URL", "").lower().rstrip("/").removesuffix(":443")
 
 
-def link(port: int, token: str) -> str:
+def link(port: int, token: str, host: str = "127.0.0.1") -> str:
     """The address that lets the token's holder in."""
-    return f"{public_url() or f'http://127.0.0.1:{port}'}/?{urlencode({'token': token})}"
+    return f"{public_url() or f'http://{host}:{port}'}/?{urlencode({'token': token})}"
+
+
+def coder_link(port: int, token: str) -> str:
+    """A browser keeps cookies by host name, so this one does not sign the owner out."""
+    return link(port, token, "localhost")
 
 
 @cache

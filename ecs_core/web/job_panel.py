@@ -3,23 +3,25 @@
 import streamlit as st
 
 from ecs_core.web import context
-from ecs_core.web.text import clock, plain
+from ecs_core.web.text import clock, plain, plain_lines
 from ecs_core.workflows.jobs import resume, wake
 from ecs_core.workspace import Workspace, jobs
 from ecs_core.workspace.jobs import Job
 
-_MOST_ERROR_LINES = 20
 
-
-def job_panel(workspace: Workspace, kind: str) -> None:
-    """Show the owner the unfinished jobs of one kind. The page reruns when one of them ends."""
+def job_panel(workspace: Workspace, *kinds: str) -> None:
+    """Show the owner the unfinished jobs of these kinds. The page reruns when one of them ends."""
     if not context.viewer().owner:
         return
-    active = {job.id for job in jobs.latest(workspace, kind) if job.active}
+
+    def latest() -> list[Job]:
+        return [job for kind in kinds for job in jobs.latest(workspace, kind)]
+
+    active = {job.id for job in latest() if job.active}
 
     @st.fragment(run_every=1 if active else None)
     def panel() -> None:
-        current = jobs.latest(workspace, kind)
+        current = latest()
         if {job.id for job in current if job.active} != active:
             st.rerun()
         if any(job.stalled for job in current):
@@ -43,10 +45,7 @@ def _stopped(workspace: Workspace, job: Job) -> None:
     if job.state == "cancelled":
         st.markdown(f"**{plain(job.title)}** was cancelled at {job.share:.0%}.", width="stretch")
     else:
-        lines = [plain(line) for line in job.errors[:_MOST_ERROR_LINES]]
-        if len(job.errors) > len(lines):
-            lines.append(f"... and {len(job.errors) - len(lines)} more.")
-        st.error("  \n".join(lines))
+        st.error(plain_lines(job.errors))
     again = "Resume" if job.state == "cancelled" else "Try again"
     st.button(again, key=f"resume_job_{job.id}", on_click=resume, args=(workspace, job.id))
     st.button("Dismiss", key=f"drop_job_{job.id}", on_click=jobs.dismiss, args=(workspace, job.id))

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Sequence
 
 
 def plain(text: object) -> str:
@@ -9,6 +10,12 @@ def plain(text: object) -> str:
     escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(str(text).splitlines()))
     # Links and icons are recognised after escapes are read; a word joiner hides them.
     return re.sub(r"(www|\\:|\\@)", "\\1\u2060", escaped, flags=re.IGNORECASE)
+
+
+def plain_lines(lines: Sequence[object], most: int = 20) -> str:
+    """`plain` for a message of many lines, of which only the first are shown."""
+    more = [f"... and {len(lines) - most:,} more."] * (len(lines) > most)
+    return "  \n".join([*map(plain, lines[:most]), *more])
 
 
 def chart_text(text: object) -> str:

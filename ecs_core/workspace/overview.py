@@ -13,15 +13,16 @@ class Standing(NamedTuple):
 
 
 def standings(workspace: Workspace, coder: str, *, own: bool) -> dict[int, Standing]:
-    """By video id. What counts as reviewed is the coder's `own` work, or else the furthest coding.
+    """By video id. Reviewed is the coder's work; without any, unless `own`, the furthest coding.
 
-    The sample's true labels are nobody's review.
+    A blind coding is a second opinion, and the sample's true labels are nobody's review.
     """
     rows = workspace.query(
         """SELECT v.id, v.path IS NOT NULL, v.analysis IS NOT NULL, total((
-            SELECT min(max(c.reviewed_ms), v.duration_ms) FROM codings c
+            SELECT min(c.reviewed_ms, v.duration_ms) FROM codings c
             WHERE c.person_id = p.id AND c.deleted_at IS NULL
-            AND (c.coder = ? OR NOT (? OR v.synthetic))
+            AND (c.coder = ?1 OR NOT (?2 OR v.synthetic OR c.blind))
+            ORDER BY c.coder = ?1 DESC, c.reviewed_ms DESC LIMIT 1
         )) / max(count(p.id) * v.duration_ms, 1)
         FROM videos v LEFT JOIN persons p ON p.video_id = v.id AND NOT p.ignored
         WHERE v.deleted_at IS NULL GROUP BY v.id""",
@@ -31,9 +32,12 @@ def standings(workspace: Workspace, coder: str, *, own: bool) -> dict[int, Stand
     return {id_: Standing(bool(file), bool(done), share) for id_, file, done, share in rows}
 
 
-def stamp(workspace: Workspace) -> tuple[int | None, ...]:
-    """Changes when a video is added or labelled."""
-    (row,) = workspace.query("SELECT (SELECT max(id) FROM videos), (SELECT max(id) FROM runs)")
+def stamp(workspace: Workspace) -> tuple[float | None, ...]:
+    """Changes when a video is added or labelled, or a scatter check finds something else."""
+    (row,) = workspace.query(
+        "SELECT (SELECT max(id) FROM videos), (SELECT max(id) FROM runs),"
+        " (SELECT total(score) + count(*) FROM scatter_checks)"
+    )
     return tuple(row)
 
 

@@ -1,4 +1,5 @@
 import re
+import time
 from pathlib import Path
 
 import pytest
@@ -9,9 +10,10 @@ from ecs_core.labels import NOT_VISIBLE, Interval, Labels, Span
 from ecs_core.video import synthetic
 from ecs_core.web import context
 from ecs_core.workflows.add import add_videos
+from ecs_core.workflows.assist import reannotate
 from ecs_core.workflows.discover import label_video
 from ecs_core.workflows.library import background
-from ecs_core.workspace import bin, codings, persons, runs, team, videos
+from ecs_core.workspace import bin, codings, imports, jobs, overview, persons, runs, team, videos
 from ecs_core.workspace.team import Viewer
 from tests.support.casts import Part, cast, clip, new_video, who_has_what
 from tests.support.workspaces import add_person
@@ -39,6 +41,10 @@ def rows(app):
     return [" ".join(text.split()) for text in texts]
 
 
+def press(app, label):
+    next(button for button in app.button if button.label == label).click().run()
+
+
 def labelled(workspace, name):
     """Contact in 15 of the 30 s in which the face is visible; `ann` has reviewed 6 s."""
     person = add_person(workspace, name)
@@ -52,22 +58,68 @@ def labelled(workspace, name):
 def test_a_row_gives_contact_of_visible_time_and_the_share_reviewed(workspace, show):
     labelled(workspace, "<script>.mp4")
     assert rows(show(workspace)) == [
-        "&lt;script&gt;.mp4 1:00 · person1 Annotations only 50% contact 10% reviewed"
+        "&lt;script&gt;.mp4 1:00 · person1 Annotations only 50% contact 10% reviewed by ann"
     ]
 
 
-def test_a_blind_coder_sees_their_videos_first_and_nothing_of_others_labels(workspace, show):
+def test_a_blind_coder_sees_their_own_videos_and_nothing_of_others_labels(workspace, show):
     people = [labelled(workspace, f"{name}.mp4") for name in "abc"]
     team.invite(workspace, "bo", blind=True)
-    team.assign(workspace, "bo", [people[0].video_id])
+    team.assign(workspace, "bo", [people[1].video_id])
 
     app = show(workspace, Viewer("bo", blind=True))
 
-    assert [row[0] for row in rows(app)] == ["a", "c", "b"]
+    assert app.subheader[0].value == "bo: 1 video to code blind"
+    assert [row[0] for row in rows(app)] == ["b"]
+    app.toggle[0].set_value(True).run()
+    assert [row[0] for row in rows(app)] == ["b", "a", "c"]
     assert all("contact" not in row and row.endswith(" 0% reviewed") for row in rows(app))
     assert {button.label for button in app.button} == {"Review"}
-    assert app.selectbox[0].options == ["Newest first", "By name"]
+    assert app.selectbox[0].options == ["By name", "Newest first"]
     assert not app.get("menu_button")
+
+
+def test_a_blind_second_coding_leaves_the_video_for_the_owner_to_review(workspace, show):
+    whole = Labels(reviewed=(Span(0, 60_000),))
+    codings.start(workspace, add_person(workspace).id, "bo", whole, origin="nothing", blind=True)
+    app = show(workspace)
+    assert rows(app)[0].endswith(" 0% reviewed")
+    assert overview.standings(workspace, "coder1", own=False)[1].reviewed == 0
+
+
+def test_contact_counts_the_machines_labels_in_a_reannotated_coding(workspace, show):
+    person = add_person(workspace)
+    machine = Labels((Interval(6000, 48_000, "contact"),))
+    runs.add(workspace, person.id, "default", machine, None, {})
+    imported = Labels(reviewed=(Span(0, 60_000),))
+    coding = codings.start(workspace, person.id, "KM", imported, origin="a file")
+    reannotate(workspace, coding.id, [(6000, 60_000)], author="coder1")
+    assert rows(show(workspace))[0].endswith("70% contact 10% reviewed by KM")
+
+
+def test_a_folders_elan_files_are_offered_until_something_is_imported(workspace, show, tmp_path):
+    (tmp_path / "lab").mkdir()
+    (tmp_path / "lab" / "wall.eaf").touch()
+    background.analysis(workspace, path=str(clip(tmp_path / "lab" / "wall.mp4").parent))
+    assert "Import them" in [button.label for button in show(workspace).button]
+    imports.put(workspace, 1, "wall.eaf", 0, [], None)
+    assert "Import them" not in [button.label for button in show(workspace).button]
+
+
+def test_two_person_recordings_are_named_by_seat_from_the_list(workspace, show, monkeypatch):
+    monkeypatch.setenv("ECS_INSIGHTFACE", "off")
+    for end in 30, 60:
+        cast(workspace, new_video(workspace), Part("a", 0, end, x=150), Part("b", 0, 40, x=450))
+    app = show(workspace)
+    assert "person2 (left) · person1 (right)" in rows(app)[0]
+
+    press(app, "Name persons by seat")
+    app.text_input[1].set_value("child")
+    app.text_input[2].set_value("mother")
+    press(app, "Name them in all videos")
+
+    assert ["child (left) · mother (right)" in row for row in rows(app)] == [True, True]
+    assert "Name persons by seat" not in [button.label for button in app.button]
 
 
 def test_search_order_and_paging(workspace, show):
@@ -75,8 +127,9 @@ def test_search_order_and_paging(workspace, show):
         add_person(workspace, f"P{number}.mp4")
     app = show(workspace)
     assert len(rows(app)) == 12
-    app.text_input[0].set_value("p2").run().selectbox[0].select("By name").run()
+    app.text_input[0].set_value("p2").run()
     assert [row.split(".")[0] for row in rows(app)] == ["P2", *(f"P2{n}" for n in range(10))]
+    assert rows(app.selectbox[0].select("Newest first").run())[0].startswith("P29")
 
 
 def test_each_state_has_its_next_step(workspace, show, tmp_path):
@@ -85,7 +138,7 @@ def test_each_state_has_its_next_step(workspace, show, tmp_path):
     add_person(workspace, "annotated")
     app = show(workspace)
     steps = [button.label for button in app.button if button.key and "next" in button.key]
-    assert steps == ["Add the video", "Find the file", "Analyse"]
+    assert steps == ["Analyse", "Find the file", "Add the video"]
     assert "no longer there" in rows(app)[1]
 
 
@@ -107,6 +160,8 @@ def test_the_most_scattered_coding_comes_first(analysed, show):
     codings.start(analysed, person.id, "late", coded, origin="nothing")
     add_person(analysed, "newer.mp4")
     app = show(analysed)
+    while jobs.pending(analysed):  # the page leaves the checks to a job
+        time.sleep(0.05)
     app.selectbox[0].select("Most stray gaze first").run()
     assert re.match(r"sample\.mp4 .* [1-9]\d% stray gaze · late", rows(app)[0])
 

@@ -1,4 +1,4 @@
-"""The owner invites a coder, in a browser, through nginx and the documented configuration."""
+"""The owner invites a coder, in a browser: on this computer, and through the documented nginx."""
 
 import shutil
 import socket
@@ -11,6 +11,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from ecs_core.workspace import team
 from tests.support.server import SCREEN, free_port
 from tests.support.workspaces import add_person
 
@@ -51,7 +52,6 @@ def test_a_blind_coder_works_behind_nginx_until_withdrawn(workspace, serve, brow
         owner, coder = (browser.new_page(viewport=SCREEN, ignore_https_errors=True) for _ in "12")
         owner.goto(f"{public}/workspace?token={server.token}")
         owner.get_by_label("Name of a new coder").fill(NAME)
-        owner.get_by_text("Blind: sees no run").click()
         owner.get_by_role("button", name="Make their link").click()
         link = owner.get_by_text(f"{public}/?token=").inner_text().strip()
         expect(owner.get_by_text(f"Give this link to {NAME}.")).to_be_visible()
@@ -71,3 +71,16 @@ def test_a_blind_coder_works_behind_nginx_until_withdrawn(workspace, serve, brow
     assert "/workspace" in log and "token" not in log
     with httpx.Client(trust_env=False) as client:
         assert client.get(server.link(), headers={"Host": "other.localhost"}).status_code == 403
+
+
+def test_an_assigned_coders_link_is_blind_and_leaves_the_owner_signed_in(workspace, serve, page):
+    team.assign(workspace, "Maria", [add_person(workspace).video_id])
+    page.goto(serve(workspace).link("/workspace"))
+    page.get_by_role("button", name="Make a blind link").click()
+
+    hers = page.context.new_page()
+    hers.goto(page.get_by_text("/?token=").inner_text().strip())
+
+    expect(hers.get_by_role("heading", name="Maria: 1 video to code blind")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text("Maria · blind · 1 video · 0% reviewed")).to_be_visible()

@@ -2,14 +2,15 @@
 
 import streamlit as st
 
-from ecs_core.web.text import plain
+from ecs_core.web.progress_bar import progress_bar
+from ecs_core.web.text import plain_lines
 from ecs_core.workflows.upkeep import check
 from ecs_core.workspace import Workspace, backups
 
 
 def backup_panel(workspace: Workspace) -> None:
     st.markdown(
-        f"The database is copied every {backups.INTERVAL_S // 60} minutes while it changes."
+        f"Your labels and models are copied every {backups.INTERVAL_S // 60} minutes while you work."
         " To go back to a copy, close the app and run `ecs restore [FILE] -w FOLDER`."
     )
     with st.container(horizontal=True):
@@ -17,10 +18,10 @@ def backup_panel(workspace: Workspace) -> None:
             backups.make(workspace.database, "asked")
         checking = st.button("Check the workspace")
     if checking:
-        with st.spinner("Checking"):
-            problems = check(workspace)
+        with progress_bar() as progress:
+            problems = check(workspace, progress=progress)
         if problems:
-            st.error("  \n".join(plain(problem) for problem in problems[:100]))
+            st.error(plain_lines(problems, 100))
         else:
             st.success("Nothing is wrong.")
     if found := backups.every(workspace.database):

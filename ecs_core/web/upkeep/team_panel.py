@@ -1,87 +1,82 @@
 """Coders, their links, their videos and their progress."""
 
-import pandas as pd
+from functools import partial
+from statistics import fmean
+
 import streamlit as st
 
-from ecs_core.web import access
 from ecs_core.web.text import plain
+from ecs_core.web.upkeep import links
+from ecs_core.workflows.wording import counted
 from ecs_core.workspace import Workspace, team, videos
 from ecs_core.workspace.team import Member
 
 
 def team_panel(workspace: Workspace) -> None:
-    links, work = st.columns(2, gap="large")
-    with links:
-        _links(workspace)
-    with work:
-        _assignments(workspace)
+    _new_coder(workspace)
+    owner, assignments = team.owner(workspace).name, team.assignments(workspace)
+    members = {member.name: member for member in team.members(workspace)}
+    for coder in dict.fromkeys([*members, *(one.coder for one in assignments), owner]):
+        shares = {one.video_id: one.share_reviewed for one in assignments if one.coder == coder}
+        with st.container(border=True):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                notes = ["you"] if coder == owner else _access(members.get(coder))
+                if shares:
+                    notes.append(counted(len(shares), "video"))
+                    notes.append(f"{fmean(shares.values()):.0%} reviewed")
+                st.markdown(" · ".join([f"**{plain(coder)}**", *notes]), width="stretch")
+                if coder != owner:
+                    _link_buttons(workspace, coder, members.get(coder))
+                chooser = st.popover("Their videos", key=f"videos_of_{coder}", on_change="rerun")
+                if chooser.open:
+                    with chooser:
+                        _assign(workspace, coder, shares)
+            links.show_link(coder)
 
 
-def _links(workspace: Workspace) -> None:
-    st.subheader("Coders")
+def _new_coder(workspace: Workspace) -> None:
     with st.form("invite", clear_on_submit=True, border=False):
-        name = st.text_input("Name of a new coder", max_chars=80)
-        blind = st.checkbox("Blind: sees no run and no other coder's labels")
-        if st.form_submit_button("Make their link", type="primary"):
-            if any(m.has_link and m.name == name.strip() for m in team.members(workspace)):
-                st.error(f"{plain(name)} has a link. Press New link below, or withdraw it first.")
-            else:
-                _invite(workspace, name, blind)
-    if made := st.session_state.pop("new_link", None):
-        st.success(f"Give this link to {plain(made[0])}. It is shown only now.")
-        st.code(made[1], language=None, wrap_lines=True)
-        if not access.public_url():
-            st.caption(
-                "It works on this computer. For others, start the app behind an HTTPS proxy"
-                " with `--public-url`."
-            )
-    for member in team.members(workspace):
-        _member(workspace, member)
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            name = st.text_input("Name of a new coder", max_chars=80, width=320).strip()
+            asked = st.form_submit_button("Make their link")
+        blind = st.checkbox("Blind: sees no automatic labels and no other coder’s", True)
+    if asked and any(m.has_link and m.name == name for m in team.members(workspace)):
+        st.error(f"{plain(name)} has a link. Press New link below, or withdraw it first.")
+    elif asked:
+        links.make_link(workspace, name, blind)
 
 
-def _invite(workspace: Workspace, name: str, blind: bool) -> None:
-    token = team.invite(workspace, name, blind=blind)
-    st.session_state["new_link"] = name, access.link(st.get_option("server.port"), token)
+def _access(member: Member | None) -> list[str]:
+    if member is None:
+        return ["no link yet"]
+    return ["blind" if member.blind else "not blind"] + ["link withdrawn"] * (not member.has_link)
 
 
-def _member(workspace: Workspace, member: Member) -> None:
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        notes = ["blind"] * member.blind + ["link withdrawn"] * (not member.has_link)
-        st.markdown(" · ".join([f"**{plain(member.name)}**", *notes]), width="stretch")
-        st.button(
-            "New link",
-            key=f"relink_{member.name}",
-            help="Their earlier link stops working.",
-            on_click=_invite,
-            args=(workspace, member.name, member.blind),
-        )
-        st.button(
-            "Withdraw",
-            key=f"withdraw_{member.name}",
-            disabled=not member.has_link,
-            on_click=team.withdraw,
-            args=(workspace, member.name),
-        )
+def _link_buttons(workspace: Workspace, coder: str, member: Member | None) -> None:
+    st.button(
+        "New link" if member else "Make a blind link",
+        key=f"relink_{coder}",
+        type="secondary" if member else "primary",
+        help="Their earlier link stops working." if member else None,
+        on_click=links.make_link,
+        args=(workspace, coder, member.blind if member else True),
+    )
+    if member and member.has_link:
+        withdraw = partial(team.withdraw, workspace, coder)
+        st.button("Withdraw", key=f"withdraw_{coder}", on_click=withdraw)
 
 
-def _assignments(workspace: Workspace) -> None:
-    st.subheader("Assigned videos")
-    rows, names = team.assignments(workspace), videos.display_names(workspace)
-    coders = [member.name for member in team.members(workspace)] + [row.coder for row in rows]
-    coder = st.selectbox("Coder", dict.fromkeys([*coders, team.owner(workspace).name]))
-    before = team.assigned(workspace, coder) & names.keys()
-    chosen = st.multiselect("Their videos", names, sorted(before), names.__getitem__)
-    if st.button("Save", disabled=set(chosen) == before):
+def _assign(workspace: Workspace, coder: str, shares: dict[int, float]) -> None:
+    names = videos.display_names(workspace)
+    chosen = st.multiselect(
+        "Assigned videos", names, list(shares), names.__getitem__, key=f"of_{coder}", width=560
+    )
+    if st.button("Save", key=f"assign_{coder}", disabled=set(chosen) == shares.keys()):
         with workspace.write():
-            team.unassign(workspace, coder, before)
+            team.unassign(workspace, coder, shares)
             team.assign(workspace, coder, chosen)
         st.rerun()
-    if rows:
-        table = pd.DataFrame(
-            [(row.coder, names[row.video_id], row.share_reviewed) for row in rows],
-            columns=["Coder", "Video", "Reviewed"],
-        )
-        bar = {"Reviewed": st.column_config.ProgressColumn(format="percent", max_value=1)}
-        totals = table.groupby("Coder").agg(Videos=("Video", "size"), Reviewed=("Reviewed", "mean"))
-        st.dataframe(totals, column_config=bar)
-        st.dataframe(table[table["Coder"] == coder], hide_index=True, column_config=bar)
+    if shares:
+        bar = st.column_config.ProgressColumn(format="percent", max_value=1)
+        table = {"Video": [names[id_] for id_ in shares], "Reviewed": list(shares.values())}
+        st.dataframe(table, hide_index=True, column_config={"Reviewed": bar})

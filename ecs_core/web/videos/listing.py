@@ -1,121 +1,124 @@
 """The list of videos: search, filter, order and paging."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import streamlit as st
 
-from ecs_core.web.videos import rows
-from ecs_core.workflows import jobs, review
-from ecs_core.workflows.assist import Ranked, scatter_ranking
-from ecs_core.workflows.library import background, entries
-from ecs_core.workflows.library.entries import FINISHED
-from ecs_core.workspace import Workspace, overview, team, videos
-from ecs_core.workspace import jobs as queue
+from ecs_core.web.job_panel import job_panel
+from ecs_core.web.paging import paged
+from ecs_core.web.videos import hints, rows
+from ecs_core.workflows import review
+from ecs_core.workflows.assist import Ranked
+from ecs_core.workflows.library import background, scatter
+from ecs_core.workflows.library.entries import FINISHED, entry
+from ecs_core.workspace import Workspace, jobs, overview, team, videos
 from ecs_core.workspace.overview import Standing
 from ecs_core.workspace.team import Viewer
 
 PAGE_SIZE = 12
-_NEWEST, _NAME, _SCATTER = "Newest first", "By name", "Most stray gaze first"
+_NAME, _NEWEST, _SCATTER = "By name", "Newest first", "Most stray gaze first"
 _FILTERS: dict[str, Callable[[Standing], bool]] = {
     "All": lambda video: True,
     "To analyse": lambda video: video.has_file and not video.analysed,
     "To review": lambda video: video.analysed and video.reviewed < FINISHED,
     "Reviewed": lambda video: video.reviewed >= FINISHED,
 }
+_DIGITS = re.compile(r"\d+")
 
 
-def video_list(workspace: Workspace, viewer: Viewer) -> None:
+def video_list(workspace: Workspace, viewer: Viewer, *, only_assigned: bool) -> int:
+    """Draw it, and return how many codings it lacks the scatter check of."""
     blind = viewer.blind or review.prefers_blind(workspace, viewer)
-    names = videos.display_names(workspace)
+    names, assigned = videos.display_names(workspace), team.assigned(workspace, viewer.name)
+    shown = names.keys() & assigned if only_assigned else names
     standings = overview.standings(workspace, viewer.name, own=blind or not viewer.owner)
     kinds = {
-        kind: [id_ for id_, standing in standings.items() if id_ in names and fits(standing)]
+        kind: [id_ for id_, standing in standings.items() if id_ in shown and fits(standing)]
         for kind, fits in _FILTERS.items()
     }
     with st.container(horizontal=True, vertical_alignment="center"):
-        words = st.text_input(
-            "Search", placeholder="Search by name", type="search", label_visibility="collapsed"
-        )
-        kind = st.segmented_control(
-            "Show",
-            kinds,
-            default="All",
-            format_func=lambda kind: f"{kind} :gray[{len(kinds[kind]):,}]",
-            label_visibility="collapsed",
-            key="videos_kind",
-        )
-        orders = [_NEWEST, _NAME] + [_SCATTER] * (not blind)
-        order = st.selectbox("Order", orders, label_visibility="collapsed", width=200)
-        waiting = kinds["To analyse"]
-        idle = viewer.owner and len(waiting) > 1 and not queue.pending(workspace)
-        if idle and st.button(f"Analyse all {len(waiting):,}"):
-            background.start_analysis(workspace, waiting)
-            st.rerun()
+        words, kind, order = _controls(kinds, [_NAME, _NEWEST] + [_SCATTER] * (not blind))
+        if viewer.owner:
+            _analyse_all(workspace, kinds["To analyse"])
 
-    scatter = {} if blind else _worst_scatter(workspace, viewer, ranked=order == _SCATTER)
-    assigned = team.assigned(workspace, viewer.name)
+    worst, unchecked = ({}, 0) if blind else scatter.worst(workspace)
     wanted = words.casefold().split()
-    found = [i for i in kinds[kind or "All"][::-1] if all(w in names[i].casefold() for w in wanted)]
-    if order == _SCATTER:
-        found.sort(key=lambda id_: -scatter[id_].score if id_ in scatter else 1)
-    else:
-        if order == _NAME:
-            found.sort(key=lambda id_: _natural(names[id_]))
-        found.sort(key=lambda id_: id_ not in assigned)
-    if not found:
-        st.info("No video fits this search.")
-
-    st.html(rows.STYLE)
-    place, pages = st.container(gap="xsmall"), -(-len(found) // PAGE_SIZE)
-    page = st.pagination(pages, key=f"videos_{kind}_{order}_{words}") if pages > 1 else 1
-    with place:
-        for id_ in found[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]:
-            reviewed, worst = standings[id_].reviewed, scatter.get(id_)
-            entry = entries.entry(workspace, id_, viewer, reviewed)
-            told = worst and not review.is_blind(workspace, worst.person_id, viewer)
-            rows.video_row(
-                workspace,
-                viewer,
-                entry,
-                name=names[id_],
-                reviewed=reviewed,
-                assigned=id_ in assigned,
-                scatter=worst
-                if worst and told and (order == _SCATTER or worst.too_scattered)
-                else None,
-            )
+    found = [id_ for id_ in kinds[kind] if all(word in names[id_].casefold() for word in wanted)]
+    found = _ordered(found, order, names, worst, first=assigned)
+    above, listed = st.container(), st.container(gap="xsmall")
+    page = paged(found, PAGE_SIZE, f"videos_{kind}_{order}_{words}")
+    entries = [entry(workspace, id_, viewer) for id_ in page]
+    told = {
+        id_: row
+        for id_ in page
+        if (row := worst.get(id_))
+        and (row.too_scattered or order == _SCATTER)
+        and not review.is_blind(workspace, row.person_id, viewer)
+    }
+    with above:
+        if not found:
+            st.info("No video fits this search.")
+        if viewer.owner:
+            hints.next_steps(workspace, entries)
+        if told or order == _SCATTER:
+            hints.stray_gaze(any_checked=bool(worst), unchecked=unchecked)
+        if order == _SCATTER:
+            job_panel(workspace, scatter.JOB)
+    with listed:
+        st.html(rows.STYLE)
+        for id_, one in zip(page, entries, strict=True):
+            marked = id_ in assigned and not only_assigned
+            rows.video_row(workspace, viewer, one, names[id_], told.get(id_), assigned=marked)
+    return unchecked
 
 
-def follow_jobs(workspace: Workspace) -> None:
-    """While a job works through many videos, show each as it is added or becomes ready."""
-    seen = overview.stamp(workspace)
+def follow_work(workspace: Workspace, seen: object, *, unchecked: bool) -> None:
+    """Show each video as it is added, analysed or checked. `seen` is the page's `overview.stamp`."""
 
-    @st.fragment(run_every=3 if queue.pending(workspace) else None)
+    @st.fragment(run_every=1 if unchecked else 3 if jobs.pending(workspace) else None)
     def watch() -> None:
         if overview.stamp(workspace) != seen:
             st.rerun()
+        if unchecked:
+            scatter.catch_up(workspace)
 
     watch()
 
 
-def _worst_scatter(workspace: Workspace, viewer: Viewer, *, ranked: bool) -> dict[int, Ranked]:
-    """Each video's most scattered coding. A job checks those that there is no time for."""
-    ranking = scatter_ranking(workspace, budget_s=0.5 if ranked else 0.05)
-    if ranked:
-        note = "The share of each coding’s contact in which the measured gaze is off the target."
-        if ranking.pending:
-            note += f" {ranking.pending:,} codings are still to be checked."
-        elif not ranking.rows:
-            note += " There is no coding of an analysed video yet."
-        st.caption(note)
-        latest = queue.latest(workspace, scatter_ranking.__name__)
-        if ranking.pending and viewer.owner and all(job.state == "done" for job in latest):
-            jobs.submit(workspace, scatter_ranking, "Gaze scatter")
-            st.rerun()
-    return {row.video_id: row for row in reversed(ranking.rows)}
+def _controls(kinds: dict[str, list[int]], orders: list[str]) -> tuple[str, str, str]:
+    words = st.text_input(
+        "Search", placeholder="Search by name", type="search", label_visibility="collapsed"
+    )
+    kind = st.segmented_control(
+        "Show",
+        kinds,
+        default="All",
+        format_func=lambda kind: f"{kind} :gray[{len(kinds[kind]):,}]",
+        label_visibility="collapsed",
+        key="videos_kind",
+    )
+    order = st.selectbox("Order", orders, label_visibility="collapsed", width=200)
+    return words, kind or "All", order
+
+
+def _analyse_all(workspace: Workspace, waiting: list[int]) -> None:
+    busy = any(job.kind == background.analysis.__name__ for job in jobs.pending(workspace))
+    if len(waiting) > 1 and not busy and st.button(f"Analyse all {len(waiting):,}"):
+        background.start_analysis(workspace, waiting)
+        st.rerun()
+
+
+def _ordered(
+    ids: Iterable[int], order: str, names: dict[int, str], worst: dict[int, Ranked], first: set[int]
+) -> list[int]:
+    if order == _SCATTER:
+        return sorted(ids, key=lambda id_: -worst[id_].score if id_ in worst else 1)
+    if order == _NEWEST:
+        return sorted(ids, key=lambda id_: (id_ not in first, -id_))
+    return sorted(ids, key=lambda id_: (id_ not in first, _natural(names[id_])))
 
 
 def _natural(name: str) -> str:
     """Sorts P2 before P10."""
-    return re.sub(r"\d+", lambda number: number[0].zfill(20), name.casefold())
+    return _DIGITS.sub(lambda number: number[0].zfill(20), name.casefold())

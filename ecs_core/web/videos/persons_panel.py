@@ -1,25 +1,28 @@
 """Who is in a video: rename, merge, split, ignore and bring back, by their faces."""
 
-from collections.abc import Sequence
-from typing import TypeVar
+from functools import partial
 
 import streamlit as st
 
 from ecs_core.labels import FrameTable
 from ecs_core.perception import insight
 from ecs_core.video.picture import Pixels
+from ecs_core.web.paging import paged
 from ecs_core.web.text import clock, plain
-from ecs_core.web.videos.dialogs import errors_shown
-from ecs_core.workflows.persons import editing
+from ecs_core.web.videos.dialogs import errors_shown, open_dialog
+from ecs_core.workflows.persons import editing, seats
 from ecs_core.workflows.persons.adoption import portrait
 from ecs_core.workspace import Workspace, codings, persons, videos
 from ecs_core.workspace.persons import Person, Tracklet
 from ecs_core.workspace.videos import Video
 
-T = TypeVar("T")
+
+def open_persons(workspace: Workspace, video_id: int) -> None:
+    title = f"Persons in {videos.display_names(workspace)[video_id]}"
+    open_dialog(title, partial(_panel, workspace, video_id), "large")
 
 
-def persons_panel(workspace: Workspace, video_id: int) -> None:
+def _panel(workspace: Workspace, video_id: int) -> None:
     video, frames = videos.get(workspace, video_id), videos.frame_table(workspace, video_id)
     everyone = persons.of_video(workspace, video_id, with_ignored=True)
     if not everyone:
@@ -27,11 +30,22 @@ def persons_panel(workspace: Workspace, video_id: int) -> None:
     for first, second in persons.questions(workspace, video_id)[:3]:
         with errors_shown():
             _question(workspace, video, first, second)
-    for person in _page(everyone, 8, f"persons_{video_id}"):
+    present = [person for person in everyone if not person.ignored]
+    seated = (len(present) > 1 and seats.seated(workspace, present)) or []
+    places = dict(zip(seated, seats.titles(len(seated)), strict=True))
+    for person in paged(list(dict.fromkeys(seated + everyone)), 8, f"persons_{video_id}"):
         with st.container(border=True), errors_shown():
-            _person(workspace, video, frames, person, everyone)
+            _person(workspace, video, frames, person, places.get(person))
     if line := insight.notice():
         st.caption(line)
+    with st.container(horizontal=True, horizontal_alignment="right"):
+        if len(present) == 2 and st.button("Swap their names", icon=":material/swap_horiz:"):
+            editing.swap_names(workspace, present[0].id, present[1].id)
+            st.rerun()
+        following = next((id_ for id_ in persons.with_faces(workspace) if id_ > video_id), None)
+        if following and st.button("Next video", icon=":material/arrow_forward:"):
+            open_persons(workspace, following)
+            st.rerun()
 
 
 def _question(workspace: Workspace, video: Video, first: Person, second: Person) -> None:
@@ -53,7 +67,7 @@ def _question(workspace: Workspace, video: Video, first: Person, second: Person)
 
 
 def _person(
-    workspace: Workspace, video: Video, frames: FrameTable, person: Person, everyone: list[Person]
+    workspace: Workspace, video: Video, frames: FrameTable, person: Person, seat: str | None
 ) -> None:
     tracklets = persons.tracklets(workspace, person.id)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -67,7 +81,9 @@ def _person(
                 icon=":material/edit:",
                 width=260,
             )
-            st.caption(plain(_summary(workspace, frames, person, tracklets)))
+            facts = _facts(workspace, frames, person, tracklets)
+            st.caption(plain(" · ".join([seat, *facts] if seat else facts)))
+        everyone = persons.of_video(workspace, video.id, with_ignored=True)
         others = {other.id: other.name for other in everyone if other != person}
         same_id = None
         if others:
@@ -97,7 +113,7 @@ def _split(
     workspace: Workspace, video: Video, frames: FrameTable, person: Person, theirs: list[Tracklet]
 ) -> None:
     st.caption("Tick the faces that are someone else’s. Their labels go with them.")
-    shown, chosen = _page(theirs, 27, f"faces_{person.id}"), []
+    shown, chosen = paged(theirs, 27, f"faces_{person.id}"), []
     with st.container(horizontal=True):
         for tracklet in shown:
             with st.container(width=96, gap="xxsmall"):
@@ -111,9 +127,9 @@ def _split(
         st.rerun()
 
 
-def _summary(
+def _facts(
     workspace: Workspace, frames: FrameTable, person: Person, theirs: list[Tracklet]
-) -> str:
+) -> list[str]:
     edges = frames.edges_ms
     seen_ms = sum(edges[t.end_frame] - edges[t.start_frame] for t in theirs)
     facts = ["Ignored"] * person.ignored
@@ -122,7 +138,7 @@ def _summary(
         facts.append(f"{len(theirs)} stretches")
     if coders := [coding.coder for coding in codings.of_person(workspace, person.id)]:
         facts.append(f"coded by {', '.join(coders)}")
-    return " · ".join(facts)
+    return facts
 
 
 def _longest(tracklets: list[Tracklet]) -> Tracklet | None:
@@ -138,9 +154,3 @@ def _face(workspace: Workspace, video: Video, tracklet: Tracklet | None, whose: 
 @st.cache_data(max_entries=200, show_spinner=False, hash_funcs={Workspace: lambda w: str(w.root)})
 def _portrait(workspace: Workspace, video: Video, tracklet: Tracklet) -> Pixels | None:
     return portrait(workspace, video, tracklet)
-
-
-def _page(items: Sequence[T], size: int, key: str) -> Sequence[T]:
-    pages = -(-len(items) // size)
-    page = st.pagination(pages, key=key) if pages > 1 else 1
-    return items[(page - 1) * size : page * size]

@@ -1,12 +1,20 @@
 """The owner's actions on the whole workspace, and the welcome of an empty one."""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
-from ecs_core.web.videos import adding, dialogs
+from ecs_core.web.videos import adding, dialogs, naming, tools
 from ecs_core.workflows import jobs
 from ecs_core.workspace import Workspace
+
+BY_SEAT = "Name persons by seat"
+_TOOLS: dict[str, Callable[[Workspace], None]] = {
+    BY_SEAT: naming.by_seat,
+    "Find a person by photos": naming.by_photos,
+    "Gaze network": tools.gaze_network,
+}
 
 
 def toolbar(workspace: Workspace) -> None:
@@ -22,10 +30,9 @@ def toolbar(workspace: Workspace) -> None:
         from ecs_core.web.exchange.export_panel import export_panel
 
         dialogs.open_dialog("Export labels", partial(export_panel, workspace), "large")
-    tools = {"Find a person by photos": dialogs.by_photos, "Gaze network": dialogs.gaze_network}
-    chosen = st.menu_button("Tools", [*tools, "Try the sample"])
-    if chosen in tools:
-        dialogs.open_dialog(chosen, partial(tools[chosen], workspace))
+    chosen = st.menu_button("Tools", [*_TOOLS, "Try the sample"])
+    if chosen in _TOOLS:
+        open_tool(workspace, chosen)
     elif chosen:
         _try_sample(workspace)
 
@@ -37,11 +44,20 @@ def welcome(workspace: Workspace) -> None:
     _import_button(workspace)
 
 
+def open_tool(workspace: Workspace, title: str) -> None:
+    dialogs.open_dialog(title, partial(_TOOLS[title], workspace))
+
+
+def open_import(workspace: Workspace, place: str = "") -> None:
+    from ecs_core.web.exchange.import_panel import import_panel
+
+    panel = partial(import_panel, workspace, place, on_done=dialogs.close_dialog)
+    dialogs.open_dialog("Import annotations", panel, "large")
+
+
 def _import_button(workspace: Workspace) -> None:
     if st.button("Import annotations", icon=":material/upload_file:"):
-        from ecs_core.web.exchange.import_panel import import_panel
-
-        dialogs.open_dialog("Import annotations", partial(import_panel, workspace), "large")
+        open_import(workspace)
 
 
 def _try_sample(workspace: Workspace) -> None:

@@ -2,16 +2,20 @@
 
 from dataclasses import dataclass
 from enum import Enum
+from statistics import fmean
 
 import numpy as np
 
 from ecs_core.errors import EcsError, explain
 from ecs_core.labels import State
+from ecs_core.metrics import UNREVIEWED
 from ecs_core.workflows import review, sources
 from ecs_core.workflows.library import background
 from ecs_core.workflows.library.linking import locate
+from ecs_core.workflows.persons.seats import seated
 from ecs_core.workflows.reports.timelines import as_reported
-from ecs_core.workspace import Workspace, derived, persons, videos
+from ecs_core.workspace import Workspace, codings, derived, persons, videos
+from ecs_core.workspace.codings import Coding
 from ecs_core.workspace.persons import Person
 from ecs_core.workspace.team import Viewer
 from ecs_core.workspace.videos import Video
@@ -33,55 +37,86 @@ class Stage(Enum):
 
 
 @dataclass(frozen=True)
+class Part:
+    """One person's part in an entry."""
+
+    person: Person
+    coder: str | None
+    """Whose coding `reviewed` is a share of."""
+    reviewed: float
+    contact: float | None
+    """The share of the time in which the eyes can be judged, as in a report; `None` if not told."""
+    patchy: bool
+    """Whether there are stretches without any labels, which `contact` leaves out."""
+
+
+@dataclass(frozen=True)
 class Entry:
     video: Video
     stage: Stage
     trouble: EcsError | None
+    parts: list[Part]
+    seated: bool
+    """Whether `parts` are several, and in the order of their seats from the left."""
     ignored: int
     """How many persons are."""
-    contact: dict[Person, float | None]
-    """Each person's share of the time in which their eyes can be judged; `None` if not told."""
+    reviewed: float
 
 
-def entry(workspace: Workspace, video_id: int, viewer: Viewer, reviewed: float) -> Entry:
-    video, trouble = videos.get(workspace, video_id), None
+def entry(workspace: Workspace, video_id: int, viewer: Viewer) -> Entry:
+    hindrance, trouble = _hindrance(workspace, videos.get(workspace, video_id), viewer)
+    video = videos.get(workspace, video_id)  # its file may just have been found under a new name
+    everyone = persons.of_video(workspace, video_id, with_ignored=True)
+    present = [person for person in everyone if not person.ignored]
+    seats = seated(workspace, present) if len(present) > 1 else None
+    parts = [_part(workspace, video, person, viewer) for person in seats or present]
+    reviewed = fmean(part.reviewed for part in parts) if parts else 0
+    stage = Stage.DONE if reviewed >= FINISHED else Stage.BEGUN if reviewed else Stage.READY
+    ignored = len(everyone) - len(present)
+    return Entry(video, hindrance or stage, trouble, parts, bool(seats), ignored, reviewed)
+
+
+def _hindrance(
+    workspace: Workspace, video: Video, viewer: Viewer
+) -> tuple[Stage | None, EcsError | None]:
+    """What has to happen before the video is reviewed."""
+    if video.path is None:
+        return Stage.NO_FILE, None
     try:
         locate(workspace, video)
     except (EcsError, OSError) as error:
-        trouble = explain(error)
+        return Stage.LOST, explain(error)
     analysed = derived.cuts(workspace, video).exists()
-    if video.path is None:
-        stage, trouble = Stage.NO_FILE, None
-    elif trouble:
-        stage = Stage.LOST
-    elif background.is_queued(workspace, video, analysed=analysed):
-        stage = Stage.ANALYSING
-    elif not analysed:
-        trouble = background.failure(workspace, video)
-        stage = Stage.FAILED if trouble else Stage.NEW
-    elif viewer.owner and persons.questions(workspace, video_id):
-        stage = Stage.ASKING
-    else:
-        stage = Stage.DONE if reviewed >= FINISHED else Stage.BEGUN if reviewed else Stage.READY
-    everyone = persons.of_video(workspace, video_id, with_ignored=True)
-    contact = {
-        person: None
-        if review.is_blind(workspace, person.id, viewer)
-        else _contact(workspace, person)
-        for person in everyone
-        if not person.ignored
-    }
-    return Entry(
-        videos.get(workspace, video_id), stage, trouble, len(everyone) - len(contact), contact
-    )
+    if background.is_queued(workspace, video, analysed=analysed):
+        return Stage.ANALYSING, None
+    if not analysed:
+        failure = background.failure(workspace, video)
+        return Stage.FAILED if failure else Stage.NEW, failure
+    return Stage.ASKING if viewer.owner and persons.questions(workspace, video.id) else None, None
 
 
-def _contact(workspace: Workspace, person: Person) -> float | None:
+def _part(workspace: Workspace, video: Video, person: Person, viewer: Viewer) -> Part:
+    blind = review.is_blind(workspace, person.id, viewer)
+    coding = review.coding_to_open(workspace, person, viewer)
+    if not coding and viewer.owner and not blind and not video.synthetic:
+        coding = _furthest(workspace, person)
+    reviewed = min(coding.reviewed_ms / max(video.duration_ms, 1), 1) if coding else 0
+    contact = (None, False) if blind else _contact(workspace, person)
+    return Part(person, coding.coder if coding else None, reviewed, *contact)
+
+
+def _furthest(workspace: Workspace, person: Person) -> Coding | None:
+    """A blind coding is a second opinion, which leaves the first still to be made."""
+    sighted = (coding for coding in codings.of_person(workspace, person.id) if not coding.blind)
+    return max(sighted, key=lambda coding: coding.reviewed_ms, default=None)
+
+
+def _contact(workspace: Workspace, person: Person) -> tuple[float | None, bool]:
     source = sources.choose(workspace, person.id)
     if source is None:
-        return None
+        return None, False
     frames = videos.frame_table(workspace, person.video_id)
     _, states = as_reported(workspace, source, frames)
     times = np.bincount(states, np.diff(frames.edges_us), minlength=len(State))
     judged = times[State.CONTACT] + times[State.AWAY]
-    return float(times[State.CONTACT] / judged) if judged else None
+    return float(times[State.CONTACT] / judged) if judged else None, UNREVIEWED in states

@@ -60,6 +60,12 @@ def name_by_seat(
     return named
 
 
+def titles(count: int) -> list[str]:
+    """What to call so many seats."""
+    named = {1: ["Name"], 2: ["Left", "Right"], 3: ["Left", "Middle", "Right"]}
+    return named.get(count) or [f"Seat {n} from the left" for n in range(1, count + 1)]
+
+
 def is_numbered(people: Iterable[Person]) -> bool:
     """Whether all still have the names that the analysis gave them."""
     return all(re.fullmatch(r"person\d+", person.name) for person in people)
