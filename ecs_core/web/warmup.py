@@ -23,7 +23,9 @@ _ALSO = (
     "import pandas",
 )
 """What routes and tables import only once they are used."""
-_TICK_S = 0.3
+_TICK_S = 0.25
+_DRAW, _LOAD_GAZE, _STOP = 2, 3, 5
+"""The timer's ticks. A browser that is still busy with the first page sends them later."""
 _CHART = {
     "data": [{"y": list(range(300)), "mode": "markers", "marker": {"opacity": 0.5}}],
     "layout": {
@@ -69,14 +71,14 @@ def preload_charts(folder: Path) -> None:
     @st.fragment(run_every=_TICK_S)
     def unseen() -> None:
         tick = next(ticks)
-        if tick > 2:
+        if tick >= _STOP:
             st.rerun()  # Nothing else stops the timer.
-        if tick:
+        if tick >= _DRAW:
             st.session_state["preloaded"] = True
             with held_back(folder):
                 st.plotly_chart(_CHART)
                 st.dataframe({"text": ["a"], "number": [0.5]})
-        if tick == 2:
+        if tick == _LOAD_GAZE:
             _load_gaze()
 
     st.html(_UNSEEN)

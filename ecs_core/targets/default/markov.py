@@ -4,6 +4,7 @@ The gaze estimate's error changes slowly, so the size of a saccade is measured b
 it lands. Each fixation is therefore judged given the place of the one before.
 """
 
+from math import isqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -73,16 +74,34 @@ def posterior(evidence: Evidence, transitions: Floats) -> tuple[Floats, Floats]:
     """Forward and backward: (m, places) probabilities, and the expected count of each saccade."""
     saccades = evidence.moved * transitions
     steps = saccades + evidence.stayed[:, None] * np.eye(len(transitions))
-    forward, backward = np.ones((2, len(steps) + 1, len(transitions)))
-    ones = np.ones(len(transitions))  # A product with it is the quickest sum of so few numbers.
-    for index, step in enumerate(steps):
-        ahead = forward[index] @ step
-        forward[index + 1] = ahead / (ahead @ ones)
-        behind = steps[-1 - index] @ backward[-1 - index]
-        backward[-2 - index] = behind / (behind @ ones)
-    pairs = forward[:-1, :, None] * backward[1:, None]
-    pairs /= (pairs * steps).sum(axis=(1, 2), keepdims=True)
-    return (pairs * steps).sum(axis=1), (pairs * saccades).sum(axis=0)
+    before = _chain(steps)
+    after = _chain(steps[::-1].transpose(0, 2, 1))[::-1]
+    joint = np.einsum("mi,mij->mj", before, steps) * after
+    total = joint.sum(axis=1, keepdims=True)
+    return joint / total, np.einsum("mi,mij,mj->ij", before / total, saccades, after)
+
+
+def _chain(steps: Floats) -> Floats:
+    """(m, places) the chances before each of (m, places, places) steps, from an even start.
+
+    The steps are cut into √m blocks that advance together, so Python loops 3√m times, not m.
+    """
+    count, places, _ = steps.shape
+    length = isqrt(count) + 1
+    blocks = np.resize(steps, (-(-count // length), length, places, places))
+    whole = np.eye(places)
+    for step in range(length):
+        whole = _scaled(whole @ blocks[:, step])
+    chances = np.ones((len(blocks), length, 1, places))
+    for block in range(1, len(blocks)):
+        chances[block, 0] = _scaled(chances[block - 1, 0] @ whole[block - 1])
+    for step in range(1, length):
+        chances[:, step] = _scaled(chances[:, step - 1] @ blocks[:, step - 1])
+    return chances.reshape(-1, places)[:count]
+
+
+def _scaled(matrices: Floats) -> Floats:
+    return matrices / matrices.sum(axis=(-2, -1), keepdims=True)
 
 
 def log_normal(offset: Floats, variance: Floats) -> Floats:

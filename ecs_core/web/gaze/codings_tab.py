@@ -7,6 +7,7 @@ from ecs_core.targets.aids.scatter import Scatter
 from ecs_core.web import context
 from ecs_core.web.gaze import figures, scatter
 from ecs_core.web.gaze.strip import strip
+from ecs_core.web.paging import paged
 from ecs_core.web.text import plain
 from ecs_core.workflows import assist, review, sources
 from ecs_core.workflows.assist import Ranked
@@ -50,12 +51,10 @@ def codings_tab(workspace: Workspace, view: View) -> None:
 
 
 def _ranking(workspace: Workspace, rows: list[Ranked], chosen: Ranked | None) -> None:
-    place, pages = st.container(), -(-len(rows) // _PAGE_SIZE)
-    first = (st.pagination(pages, max_visible_pages=5) - 1) * _PAGE_SIZE if pages > 1 else 0
-    viewer, names = context.viewer(), videos.display_names(workspace)
+    place, viewer, names = st.container(), context.viewer(), videos.display_names(workspace)
     listed = {
         row.coding_id: row
-        for row in rows[first : first + _PAGE_SIZE]
+        for row in paged(rows, _PAGE_SIZE, "gaze-ranking-page")
         if row == chosen or not review.is_blind(workspace, row.person_id, viewer)
     }
 
