@@ -86,6 +86,10 @@ def export(
     into_imported: Annotated[
         bool, Option("--into-imported", help="Add them to copies of the imported ELAN files.")
     ] = False,
+    write_back: Annotated[
+        bool,
+        Option("--write-back", help="Instead correct your own tiers, in copies of those files."),
+    ] = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Write one file for each video: a run's labels, a coder's, or the best there are."""
@@ -100,6 +104,7 @@ def export(
             coder=coder,
             into=into or (),
             into_imported=into_imported,
+            write_back=write_back,
             overwrite=overwrite,
             progress=progress,
         )

@@ -15,7 +15,8 @@ _NUMBER = re.compile(r"[-+]?(?:\d{1,12}(?:[.,]\d{0,20})?|[.,]\d{1,20})(?:[eE][-+
 _GROUPED = re.compile(
     r"[1-9]\d{0,2}([ ,.'’\xa0\u202f])\d{3}(?:\1\d{3}){0,2}([.,]\d{1,9})?", re.ASCII
 )
-_CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,4}):([0-5]\d(?:[.,]\d{1,9})?)", re.ASCII)
+_CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,4}):([0-5]\d)(?:[.,](\d{1,9}))?", re.ASCII)
+_PLAIN = re.compile(r"(\d{1,12})(?:[.,](\d{0,20}))?", re.ASCII)
 _TIMECODE = re.compile(r"(\d{1,3}):([0-5]\d):([0-5]\d)[:;](\d\d)", re.ASCII)
 FRAMES_A_SECOND: dict[TimecodeRate, int] = {"25": 25, "29.97": 30, "50": 50}
 
@@ -54,10 +55,17 @@ def to_ms(cell: str, spelling: Spelling, rate: TimecodeRate = "50") -> int | Non
     if spelling == "clock":
         if not (match := _CLOCK.fullmatch(cell)):
             return None
-        minutes = int(match[1] or 0) * 60 + int(match[2])
-        return minutes * 60_000 + _round(Decimal(match[3].replace(",", ".")) * 1000)
+        hours, minutes, seconds, fraction = match.groups("0")
+        return (int(hours) * 60 + int(minutes)) * 60_000 + _thousandths(seconds, fraction)
+    if plain := _PLAIN.fullmatch(cell):
+        if spelling == "s":
+            return _thousandths(*plain.groups(""))
+        if plain[2] is None:
+            return int(cell)
     value = number(cell, whole=spelling == "grouped ms")
-    return None if value is None else _round(value * 1000 if spelling == "s" else value)
+    if value is None:
+        return None
+    return int((value * 1000 if spelling == "s" else value).to_integral_value(ROUND_HALF_UP))
 
 
 def ms_spelling(cells: Iterable[str]) -> Spelling:
@@ -96,5 +104,5 @@ def _timecode_ms(cell: str, rate: TimecodeRate) -> int | None:
     return frames * 1000 // FRAMES_A_SECOND[rate]
 
 
-def _round(value: Decimal) -> int:
-    return int(value.to_integral_value(ROUND_HALF_UP))
+def _thousandths(whole: str, fraction: str) -> int:
+    return (int(whole + fraction[:4].ljust(4, "0")) + 5) // 10

@@ -1,8 +1,9 @@
 """An annotation file as read: its tiers, values and times, before any meaning is given to them."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -16,12 +17,9 @@ PREDICTION = "model prediction"
 class NotAnnotationsError(EcsError):
     """The file holds something else, as opposed to annotations with a fault."""
 
-    def __init__(self, path: Path, cause: str) -> None:
-        super().__init__(
-            path,
-            f"it is no annotation file ({cause})",
-            "Give an ELAN file or text export, a TextGrid, a BORIS export or a per-frame CSV.",
-        )
+    def __init__(self, path: Path, cause: str, remedy: str = "") -> None:
+        usual = "Give an ELAN file or text export, a TextGrid, a BORIS export or a per-frame CSV."
+        super().__init__(path, f"it is no annotation file ({cause})", remedy or usual)
 
 
 class Annotation(NamedTuple):
@@ -46,6 +44,13 @@ class Tier:
     """Set where one file may cover several recordings."""
     confidence: tuple[tuple[int, float], ...] = field(default=(), repr=False)
     """A model's (time in ms, how likely its label is right), where it gave probabilities."""
+    contact: tuple[bool | None, ...] = field(default=(), repr=False)
+    """What a table's `contact` column says of each annotation, if it says anything."""
+
+    @cached_property
+    def values(self) -> list[str]:
+        """Of the annotations that have a length, each once."""
+        return list(dict.fromkeys(row.value for row in self.annotations if row[0] < row[1]))
 
 
 class Medium(NamedTuple):
@@ -146,6 +151,11 @@ def at(path: Path, line: int) -> str:
 def seconds(time_ms: int) -> str:
     """`7.36`, and `7.0` for a whole second, as ELAN writes them."""
     return str(time_ms / 1000)
+
+
+def listed(texts: Sequence[str], most: int = 5) -> str:
+    """The first few, quoted, for a message."""
+    return ", ".join([*(repr(text[:30]) for text in texts[:most]), *["..."] * (len(texts) > most)])
 
 
 def collect(rows: Iterable[tuple[str, str, str, Annotation]]) -> tuple[Tier, ...]:

@@ -17,11 +17,10 @@ def timed(document: Document, frames: FrameTable) -> Document:
     """Turn frame numbers into times. Frames past the table's end get times past it too."""
     if not document.in_frames:
         return document
-    edges, step_ms = frames.edges_ms.tolist(), frames.step_ms
+    edges, count, step_ms = frames.edges_ms.tolist(), len(frames), frames.step_ms
 
     def time_ms(frame: int) -> int:
-        beyond = max(frame - len(frames), 0)
-        return edges[frame - beyond] + round(beyond * step_ms)
+        return edges[frame] if frame <= count else edges[-1] + round((frame - count) * step_ms)
 
     tiers = (
         replace(

@@ -27,8 +27,9 @@ def linked_path(url: str) -> PurePosixPath:
     return PurePosixPath(re.sub(r"(?i)^file:/*", "", unquote(url).replace("\\", "/")))
 
 
-def is_sound(medium: Medium) -> bool:
-    return linked_path(medium.url).suffix.lower() in _SOUND
+def pictures(document: Document) -> list[Medium]:
+    """The linked media that are not sound alone."""
+    return [medium for medium in document.media if not _is_sound(medium)]
 
 
 def on_one_clock(first: Document, second: Document) -> tuple[Document, Document]:
@@ -44,9 +45,8 @@ def on_one_clock(first: Document, second: Document) -> tuple[Document, Document]
     name = linked_path(exported.value).name if exported else None
     origins = []
     for document in pair:
-        pictures = [medium for medium in document.media if not is_sound(medium)]
-        same = [medium for medium in pictures if linked_path(medium.url).name == name]
-        origins.append({medium.origin_ms for medium in same or pictures} or {0})
+        same = [medium for medium in pictures(document) if linked_path(medium.url).name == name]
+        origins.append({medium.origin_ms for medium in same or pictures(document)} or {0})
     if origins[0] == origins[1]:
         return pair
     for document, found in zip(pair, origins, strict=True):
@@ -64,4 +64,8 @@ def mime_type(medium: Medium) -> str:
     known = {".mp4": "video/mp4", ".mpg": "video/mpeg", ".mov": "video/quicktime"}
     known[".wav"] = "audio/x-wav"
     suffix = linked_path(medium.url).suffix.lower()
-    return known.get(suffix, "audio/*" if is_sound(medium) else "video/*")
+    return known.get(suffix, "audio/*" if _is_sound(medium) else "video/*")
+
+
+def _is_sound(medium: Medium) -> bool:
+    return linked_path(medium.url).suffix.lower() in _SOUND

@@ -85,11 +85,11 @@ def vocabulary(tiers: Iterable[Tier]) -> list[str]:
     return list(dict.fromkeys([*filter(None, used), *PLAIN_VALUES]))
 
 
-def contact_flag(part: str, value: str) -> int | None:
-    """1 for contact, 0 for a target that does not count, `None` if unknown or no label."""
-    if part not in ("contact", "other") or value.casefold() in (UNCERTAIN, NOT_VISIBLE):
-        return None
-    return int(part == "contact" or value.casefold() == CONTACT)
+def contact_flags(tier: Tier) -> list[bool | None]:
+    """Whether each annotation is contact; `None` if that is unknown, or it is no label of ours."""
+    usual = {"contact": True, "other": False}.get(part_of(tier.name))
+    plain = {} if usual is None else {CONTACT: True, UNCERTAIN: None, NOT_VISIBLE: None}
+    return [plain.get(row.value.casefold(), usual) for row in tier.annotations]
 
 
 def video_of(tiers: Sequence[Tier]) -> Annotation | None:

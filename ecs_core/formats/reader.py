@@ -1,6 +1,5 @@
 """Reading any annotation file. The content decides the format, not the extension."""
 
-import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,7 +7,8 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from ecs_core.errors import EcsError
-from ecs_core.formats import frame_times, limits, textgrid
+from ecs_core.files import PathLike
+from ecs_core.formats import limits, textgrid
 from ecs_core.formats.document import Document, NotAnnotationsError, ReadOptions, check
 from ecs_core.formats.media import linked_path
 from ecs_core.formats.tables import reader as tables
@@ -17,7 +17,6 @@ from ecs_core.formats.tables.rows import Row
 
 SUFFIXES = (".eaf", ".txt", ".tsv", ".csv", ".textgrid")
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-PathLike = str | os.PathLike[str]
 
 
 def find(paths: Iterable[PathLike]) -> list[Path]:
@@ -44,6 +43,8 @@ def read(
         return document
     if not fps or not 1 <= fps <= 1000:
         raise EcsError(path, "it counts in frames", "Give the video's frame rate with --fps.")
+    from ecs_core.formats import frame_times
+
     return frame_times.timed(document, frame_times.regular(document, fps))
 
 

@@ -19,7 +19,12 @@ from ecs_core.formats.document import (
     distinct_names,
 )
 
-_TOKEN = re.compile(r'"(?:[^"]|"")*+"|![^\n]*|\[[^\]\n]{0,20}\]|[^\s="\[]++')
+# The first line passes over comments and names such as `xmin =`.
+_TOKEN = re.compile(
+    r"""(?: [\s=]++ | ![^\n]* | \[(?:[^\]\n]{0,20}\])? | [^\s="\[0-9+.-][^\s="\[]*+ )*+
+    (?: ( "(?:[^"]++|"")*+" | [0-9+.-][^\s="\[]*+ ) | " | \Z )""",
+    re.VERBOSE,
+)
 
 
 class _Tokens:
@@ -57,10 +62,9 @@ class _Tokens:
     def _scan(self, text: str) -> Iterator[str]:
         position = 0
         for match in _TOKEN.finditer(text):
-            if match[0][0] in '"0123456789+-.':
-                self.line += text.count("\n", position, match.start())
-                position = match.start()
-                yield match[0]
+            if token := match[1]:
+                self.line += text.count("\n", position, position := match.start(1))
+                yield token
 
 
 def parse(path: Path, text: str) -> Document:

@@ -2,12 +2,11 @@
 
 from pathlib import Path
 
-from ecs_core.errors import EcsError
-from ecs_core.files import atomic
+from ecs_core.errors import EcsError, refuse_existing
+from ecs_core.files import PathLike, atomic
 from ecs_core.formats import textgrid
 from ecs_core.formats.document import Document, check
-from ecs_core.formats.reader import PathLike
-from ecs_core.formats.tables import elan_text, headed
+from ecs_core.formats.tables import by_row, elan_text
 
 EXTENSIONS = {"csv": ".csv", "eaf": ".eaf", "txt": ".txt", "textgrid": ".TextGrid"}
 
@@ -22,7 +21,7 @@ def render(document: Document, path: Path) -> str:
     check(document)
     suffix = path.suffix.lower()
     if suffix == ".csv":
-        return headed.render(document)
+        return by_row.render(document)
     if suffix in (".txt", ".tsv"):
         return elan_text.render(document)
     if suffix not in (".eaf", ".textgrid"):
@@ -42,7 +41,7 @@ def render(document: Document, path: Path) -> str:
 
 
 def save(path: Path, text: str, *, overwrite: bool) -> None:
-    if path.exists() and not overwrite:
-        raise EcsError(path, "it exists already", "Choose another place, or pass --overwrite.")
+    if not overwrite:
+        refuse_existing(path)
     with atomic(path) as partial:
         partial.write_text(text, "utf-8", "replace", newline="")

@@ -1,11 +1,12 @@
 """Turning one annotation format into another, with no workspace."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from ecs_core import formats
 from ecs_core.errors import EcsError
+from ecs_core.files import PathLike
 from ecs_core.formats import Document, ReadOptions
-from ecs_core.formats.reader import PathLike
 
 
 def convert(
@@ -24,4 +25,7 @@ def convert(
     if Path(target).exists() and Path(target).samefile(source):
         raise EcsError(target, "it is the file being converted", "Choose another name.")
     formats.write(document, target, overwrite=overwrite)
+    if any(tier.contact for tier in document.tiers) and Path(target).suffix.lower() != ".csv":
+        note = "Its column 'contact' is left out, as only a CSV can hold it."
+        return replace(document, notes=(*document.notes, note))
     return document

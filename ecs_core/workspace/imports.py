@@ -33,6 +33,14 @@ class Origin(NamedTuple):
     digest: str
 
 
+class Home(NamedTuple):
+    """The tiers of a user's ELAN file that a coding was read from, and what their values mean."""
+
+    file: str
+    tiers: list[str]
+    rules: dict[str, str]
+
+
 def put(
     workspace: Workspace,
     video_id: int,
@@ -72,12 +80,13 @@ def tiers_named(workspace: Workspace, name: str) -> dict[int, list[Tier]]:
     return _select(workspace, "t.name = ?", name)
 
 
-def original(workspace: Workspace, video_id: int) -> Original | None:
-    """The ELAN file that was last imported for a video."""
+def original(workspace: Workspace, video_id: int, file: str | None = None) -> Original | None:
+    """That ELAN file as it was imported for a video, or else the last one."""
     rows = workspace.query(
         "SELECT file, eaf, origin_ms FROM imports WHERE video_id = ? AND eaf IS NOT NULL"
-        " ORDER BY id DESC LIMIT 1",
+        " AND file = coalesce(?, file) ORDER BY id DESC LIMIT 1",
         video_id,
+        file,
     )
     return next((Original(f, zlib.decompress(eaf).decode(), ms) for f, eaf, ms in rows), None)
 
@@ -94,6 +103,19 @@ def origin(workspace: Workspace, coding_id: int) -> Origin | None:
 def set_origin(workspace: Workspace, coding_id: int, source: Origin) -> None:
     with workspace.write() as db:
         db.execute("REPLACE INTO imported_codings VALUES (?, ?, ?)", (coding_id, *source))
+
+
+def homes(workspace: Workspace) -> dict[int, Home]:
+    """By the coding's id."""
+    rows = workspace.query(
+        "SELECT c.id, s.value FROM codings c JOIN settings s ON s.key = 'coding_home/' || c.id"
+        " WHERE c.deleted_at IS NULL"
+    )
+    return {coding_id: Home(*json.loads(text)) for coding_id, text in rows}
+
+
+def set_home(workspace: Workspace, coding_id: int, home: Home) -> None:
+    settings.put(workspace, f"coding_home/{coding_id}", home)
 
 
 def mark_unnamed(workspace: Workspace, person_id: int) -> None:

@@ -9,7 +9,7 @@ from praatio import textgrid
 from ecs_core import formats
 from ecs_core.errors import EcsError
 from ecs_core.formats import Annotation, Document, Tier, reader
-from ecs_core.formats.eaf import writer as eaf_writer
+from ecs_core.formats.eaf import copies
 from ecs_core.labels import Interval, Labels, Span, Target
 from tests.support.elan import eaf_text
 
@@ -57,16 +57,16 @@ def test_written_files_and_the_template_are_valid(written, test_data, tmp_path):
     for path in (test_data / "elan").glob("*.eaf"):
         formats.write(formats.read(path), tmp_path / path.name)
         schema.validate(tmp_path / path.name)
-        copy = eaf_writer.render_into(path, reader.load(path), TIERS)
+        copy = copies.with_ours(reader.load(path), TIERS)
         assert rows(parse(copy).tiers) == rows(formats.read(path).tiers) | rows(TIERS)
         assert schema.is_valid(copy) == schema.is_valid(path), path
 
 
 def test_exporting_into_a_copy_again_replaces_only_our_tiers():
     theirs = {"speech": [(100, 200, "hello")]}
-    once = eaf_writer.render_into(Path("x"), eaf_text(theirs), TIERS)
+    once = copies.with_ours(eaf_text(theirs), TIERS)
     newer = formats.from_labels(Labels(), "person1", "coder", "a", "my talk.mp4", 3000)
-    assert rows(parse(eaf_writer.render_into(Path("x"), once, newer)).tiers) == theirs | rows(newer)
+    assert rows(parse(copies.with_ours(once, newer)).tiers) == theirs | rows(newer)
 
 
 def test_the_writer_refuses_overlaps_and_existing_files(written):

@@ -139,3 +139,21 @@ def test_the_templates_vocabulary_and_the_example_pair_map_by_themselves():
     assert [row[2] for row in named(*to_labels(document(coded, SPEECH)))] == values
     pair = sorted(ANNOTATIONS.glob("example_*"))
     assert [formats.read_labels(path)[0].kind for path in pair] == ["run", ""]
+
+
+def test_a_contact_column_says_what_each_row_means_also_after_converting(tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text(
+        "tier,value,start_ms,end_ms,contact\n"
+        "gaze,mother,0,100,1\ngaze,host,100,200,0\ngaze,mother,200,300,FALSE\n"
+        "gaze,toy,300,400,\ngaze,not visible,400,500,0\nspeech,hello,0,500,\n"
+    )
+    formats.write(formats.read(path), tmp_path / "b.csv")
+    for one in (path, tmp_path / "b.csv"):
+        assert named(*formats.read_labels(one)) == [
+            (0, 100, "mother"),
+            (300, 400, "uncertain"),
+            (400, 500, "not_visible"),
+        ]
+    told = formats.read_labels(path, mapping=TierMap(contact="gaze=host", away="gaze=toy"))
+    assert [row[2] for row in named(*told)] == ["mother", "host", "not_visible"]

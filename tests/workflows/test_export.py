@@ -84,6 +84,7 @@ def test_our_tiers_go_into_a_copy_of_the_users_file_on_its_clock(workspace, tmp_
     assert [row[:2] for row in tiers["person2 contact [run default]"]] == [(0, 67), (67, 1002)]
     assert export(workspace, tmp_path, "eaf", overwrite=True, **where).failures
     assert theirs.read_text() == text
+    assert not import_annotations(file.path, workspace, run="back").failures
 
 
 def test_an_unknown_source_or_an_empty_workspace_is_refused(workspace, tmp_path):

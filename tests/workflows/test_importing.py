@@ -280,3 +280,59 @@ def test_a_mistyped_workspace_is_pointed_out_or_not_made(tmp_path, file):
     assert import_annotations(tmp_path / "missing.txt", tmp_path / "typo").failures
     assert not (tmp_path / "typo").exists()
     assert "has no videos" in import_annotations(file("a.txt"), tmp_path / "typo").notes[0]
+
+
+def test_a_contact_pattern_must_fit_something_in_one_of_the_files(workspace, file):
+    files = [file("a.txt", LOOKS), file("b.txt", LOOKS.replace("\tg", "\tx"))]
+    for patterns in ("look=gg", ["look=g", "look=xx"], ["look=g", "speach"]):
+        result = import_annotations(files, workspace, mapping=TierMap(contact=patterns))
+        assert "fits no tier or value" in refusal(result)
+    result = import_annotations(
+        files, workspace, mapping=TierMap("look=g", "look=x", uncertain="look=?")
+    )
+    assert stored(workspace) == {("a", "imported"): [(1000, 5000)], ("b", "imported"): []}
+    assert '--uncertain "look=?" fits no tier or value.' in result.notes
+
+
+def test_a_file_without_contact_imports_once_its_values_are_named(workspace, file):
+    path = file("a.txt", LOOKS.replace("\tg", "\tx"))
+    for away in ((), "look", "look=*"):
+        assert "'look=x'" in refusal(
+            import_annotations(path, workspace, mapping=TierMap("look=g", away))
+        )
+    import_annotations(path, workspace, mapping=TierMap("look=g", away="look=x"))
+    assert stored(workspace) == {("a", "imported"): []}
+
+
+def test_a_kept_mapping_does_not_overrule_a_contact_column(workspace, file):
+    import_annotations(file("a.txt", LOOKS), workspace, mapping=TierMap(contact="look=g"))
+    text = "tier,value,start_ms,end_ms,contact\nlook,g,0,500,0\nlook,x,500,900,1\n"
+    import_annotations(file("b.csv", text), workspace)
+    assert stored(workspace)["b", "imported"] == [(500, 900)]
+
+
+def test_a_person_made_for_a_file_that_names_nobody_is_marked(workspace, file):
+    add_video(workspace, "a.mp4"), add_video(workspace, "b.mp4")
+    import_annotations(file("a.txt"), workspace)
+    import_annotations(file("b.txt"), workspace, mapping=TierMap(persons="person1"))
+    assert [imports.is_unnamed(workspace, p.id) for p in persons.every(workspace)] == [True, False]
+
+
+def test_a_files_name_may_add_its_model_or_coder_but_not_a_number(workspace, file):
+    add_video(workspace, "talk.mp4"), add_video(workspace, "talk_b.mp4")
+    table = "frame,label\n0,1\n1,0\n"
+    paths = [file("talk_mynet.csv", table), file("mynet-talk_b.csv", table)]
+    entries = import_annotations(paths, workspace).entries
+    assert [(e.video, e.name) for e in entries] == [("talk.mp4", "mynet"), ("talk_b.mp4", "mynet")]
+    assert "--run 2" in refusal(import_annotations(file("talk_2.csv", table), workspace))
+    assert "--coder km" in refusal(import_annotations(file("talk_KM.txt"), workspace))
+    import_annotations(file("talk_KM.txt"), workspace, coder="KM")
+    assert list(stored(workspace)) == [("talk.mp4", "KM")]
+
+
+def test_a_tier_that_was_mapped_before_is_named_beside_exported_ones(workspace, file):
+    add_video(workspace, "a.mp4")
+    theirs = LOOKS.replace("look", "Blick")
+    import_annotations(file("a.txt", theirs), workspace, mapping=TierMap(contact="Blick=g"))
+    mixed = file("a.txt", theirs + "person1 contact [run a]\t\t0.0\t4.5\tcontact\n")
+    assert "tiers, 'Blick' were not read" in import_annotations(mixed, workspace).notes[0]

@@ -55,7 +55,7 @@ def _aligned_spans(tree: Tree) -> Spans:
     for tier in _parents_first(tree):
         ends = {
             element: (element.get("TIME_SLOT_REF1"), element.get("TIME_SLOT_REF2"))
-            for element in tier.iterfind("ANNOTATION/ALIGNABLE_ANNOTATION")
+            for element in tier.iter("ALIGNABLE_ANNOTATION")
         }
         _interpolate(dict(ends.values()), times)
         for element, (first, second) in ends.items():
@@ -84,7 +84,7 @@ def _interpolate(
     following: dict[str | None, str | None], times: dict[str | None, int | None]
 ) -> None:
     """Spread the slots that have no time evenly between the known ones along their chain."""
-    for first in list(following):
+    for first in [slot for slot, after in following.items() if times.get(after) is None]:
         if (start := times.get(first)) is None or first not in following:
             continue
         chain = [following.pop(first)]
@@ -101,9 +101,9 @@ def _add_referring_spans(tree: Tree, spans: Spans) -> None:
     children: defaultdict[str | None, defaultdict[Element, list[Element]]]
     children = defaultdict(lambda: defaultdict(list))
     for tier in tree.root.iterfind("TIER"):
-        for element in tier.iterfind("ANNOTATION/REF_ANNOTATION"):
+        for element in tier.iter("REF_ANNOTATION"):
             children[element.get("ANNOTATION_REF")][tier].append(element)
-    parents = list(spans)
+    parents = [parent for parent in spans if parent.get("ANNOTATION_ID") in children]
     while parents:
         parent = parents.pop()
         start, end = spans[parent]

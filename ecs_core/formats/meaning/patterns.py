@@ -1,13 +1,13 @@
 """The user's patterns for what tiers and values mean, and whose they are."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from ecs_core.errors import EcsError
 from ecs_core.formats.document import Tier
-from ecs_core.formats.tables.predictions import AWAY
+from ecs_core.formats.words import AWAY, fold
 from ecs_core.labels import CONTACT, NOT_VISIBLE, UNCERTAIN
 
 IGNORE = "ignore"
@@ -58,6 +58,41 @@ class TierMap:
         return [(pattern, meaning) for meaning in MEANINGS for pattern in getattr(self, meaning)]
 
 
+class Rule(NamedTuple):
+    """A pattern, made ready for some tiers."""
+
+    pattern: str
+    meaning: str
+    regex: re.Pattern[str]
+    of_value: bool
+    literal: bool
+    """It spells out a name that is there, so that a `*` in it is only a star."""
+
+    def fits(self, tier: str, value: str) -> bool:
+        return bool(self.regex.fullmatch(fold(f"{tier}={value}" if self.of_value else tier)))
+
+
+def rules_for(mapping: TierMap, tiers: Sequence[Tier]) -> list[Rule]:
+    """The most specific first."""
+    tier_names = {fold(tier.name) for tier in tiers}
+    known, rules = names(tiers) if mapping.rules else set(), []
+    for pattern, meaning in mapping.rules:
+        literal = fold(pattern) in known
+        regex = re.compile(re.escape(fold(pattern))) if literal else wildcard(pattern)
+        of_value = "=" in pattern and fold(pattern) not in tier_names
+        rules.append(Rule(pattern, meaning, regex, of_value, literal))
+    return sorted(rules, key=lambda r: (r.of_value, r.literal, len(r.pattern)), reverse=True)
+
+
+def names(tiers: Iterable[Tier]) -> set[str]:
+    """Each `TIER` and `TIER=VALUE`, folded."""
+    return {
+        fold(name)
+        for tier in tiers
+        for name in (tier.name, *(f"{tier.name}={value}" for value in tier.values))
+    }
+
+
 def is_ignored(tier: Tier, mapping: TierMap) -> bool:
     return any(wildcard(pattern).fullmatch(fold(tier.name)) for pattern in mapping.ignore)
 
@@ -72,10 +107,6 @@ def person_of(tier: Tier, mapping: TierMap) -> str | None:
         elif any(wildcard(pattern).fullmatch(fold(name)) for name in (tier.name, tier.participant)):
             return person.strip()
     return rest
-
-
-def fold(text: str) -> str:
-    return " ".join(text.casefold().split())[:1000]
 
 
 def wildcard(pattern: str) -> re.Pattern[str]:

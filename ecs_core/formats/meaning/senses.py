@@ -1,25 +1,31 @@
-"""What a foreign file's tiers and values mean for eye contact."""
+"""What each value of a foreign tier means for eye contact: by the mapping, or by itself."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from ecs_core.errors import EcsError
-from ecs_core.formats import own
-from ecs_core.formats.document import PREDICTION, Document, Tier
-from ecs_core.formats.meaning.patterns import IGNORE, MappingError, TierMap, fold, wildcard
-from ecs_core.formats.tables.predictions import AWAY
+from ecs_core.formats import own, words
+from ecs_core.formats.document import PREDICTION, Document, Tier, listed
+from ecs_core.formats.meaning.patterns import (
+    IGNORE,
+    MappingError,
+    Rule,
+    TierMap,
+    rules_for,
+    wildcard,
+)
+from ecs_core.formats.words import AWAY, fold
 from ecs_core.labels import CONTACT, NOT_VISIBLE, UNCERTAIN
 
 _PAPER_TARGET = re.compile(r"host ?\d*|camera")
 _GAZE_TIER = re.compile(rf".*(gaze|look|eye).*|contact|label|{PREDICTION}.*|")
-_WORDS = {
-    **dict.fromkeys(("contact", "eye contact"), CONTACT),
-    **dict.fromkeys(("away", "no contact"), AWAY),
-    "uncertain": UNCERTAIN,
-    "not visible": NOT_VISIBLE,
-}
-_UNNAMED = ("contact", "eye contact", "1", "true", "yes")
+_FLAGGED = {True: CONTACT, False: AWAY, None: UNCERTAIN}
+
+
+class UnmappedError(MappingError):
+    """Nothing says yet which of the file's tiers or values are eye contact."""
 
 
 class Sense(NamedTuple):
@@ -36,35 +42,36 @@ Senses = dict[str, Sense]
 """For each value of a tier."""
 
 
-def values_of(tier: Tier) -> list[str]:
-    return list(dict.fromkeys(row.value for row in tier.annotations if row.end_ms > row.start_ms))
+def foreign_tiers(document: Document) -> list[Tier]:
+    """Those that are not ours and hold an annotation with a length."""
+    return [_told_apart(t) for t in document.tiers if t.values and not own.source_of(t.name)]
 
 
 def senses(document: Document, mapping: TierMap, *, ask: bool = True) -> list[tuple[Tier, Senses]]:
-    """The foreign tiers that have a meaning, by the mapping or by themselves.
+    """The foreign tiers that have a meaning.
 
     With `ask`, raise `MappingError` where that leaves the labels in doubt.
     """
-    foreign = [t for t in document.tiers if values_of(t) and not own.source_of(t.name)]
-    rules = _compiled(mapping.rules, foreign)
-    stated = [_stated(document, tier, rules) for tier in foreign]
-    has_ours = own.is_export(document)
-    evident = [{} if has_ours else _evident(tier) for tier in foreign]
-    found = []
-    for tier, said, plain in zip(foreign, stated, evident, strict=True):
-        known = plain | said
+    foreign, has_ours = foreign_tiers(document), own.is_export(document)
+    rules = rules_for(mapping, foreign)
+    found, rest, told = [], [], False
+    for tier in foreign:
+        # A mapping that was made for other files does not overrule this one's `contact` column.
+        said = {} if tier.contact and mapping.strict else _stated(document, tier, rules)
+        known = ({} if has_ours else _evident(tier)) | said
+        told = told or (bool(said) and not mapping.strict)
         if any(sense.meaning != IGNORE for sense in known.values()):
             default = Sense(AWAY, stated=False)
-            found.append((tier, {value: known.get(value, default) for value in values_of(tier)}))
+            found.append((tier, {value: known.get(value, default) for value in tier.values}))
+        elif not known:
+            rest.append(tier)
     if ask and not has_ours:
-        rest = [t for t, *known in zip(foreign, evident, stated, strict=True) if not any(known)]
-        told = any(stated) and not mapping.strict
-        unclear = [] if told else list(filter(_may_be_gaze, rest))
+        unclear = [] if told else list(filter(may_be_gaze, rest))
         if unclear or not (found or (told and not (mapping.contact and rest))):
             raise _ask(document, unclear or rest or foreign)
-    for tier, known in found if mapping.strict else ():
+    for tier, known in found if ask and mapping.strict else ():
         if new := [value for value, sense in known.items() if not sense.stated]:
-            raise MappingError(
+            raise UnmappedError(
                 document.path,
                 f"the kept mapping does not cover {listed(new)} in tier {tier.name!r}",
                 "Map this file's values with --contact, --away or --uncertain.",
@@ -72,69 +79,83 @@ def senses(document: Document, mapping: TierMap, *, ask: bool = True) -> list[tu
     return found
 
 
-def passed_over(document: Document, mapping: TierMap) -> list[str]:
-    """The user's tiers that may be about gaze, which `senses` leaves out beside tiers of ours."""
-    theirs = [t for t in document.tiers if values_of(t) and not own.source_of(t.name)]
-    asked = own.is_export(document) and not mapping.rules
-    return [tier.name for tier in theirs if asked and _may_be_gaze(tier)]
+def check_patterns(mapping: TierMap, documents: Sequence[Document]) -> list[str]:
+    """A note for each pattern that fits nothing in any of the files.
+
+    Raise `MappingError` for one about contact, unless all that it may have been meant for has a
+    meaning of its own: a slip of the pen would turn that contact into looking away.
+    """
+    if not mapping.rules:
+        return []
+    tiers = [tier for document in documents for tier in foreign_tiers(document)]
+    rules = rules_for(mapping, tiers)
+    pairs = {(t.name, value): value in _evident(t) for t in tiers for value in t.values}
+    empty = [(t.name, "") for document in documents for t in document.tiers if not t.values]
+    notes = []
+    for rule in rules:
+        if rule.meaning == IGNORE or any(rule.fits(*pair) for pair in (*pairs, *empty)):
+            continue
+        about = wildcard(rule.pattern.partition("=")[0])
+        near = [pair for pair in pairs if about.fullmatch(fold(pair[0]))] or list(pairs)
+        spare = [
+            f"{name}={value}" if value else name
+            for name, value in near
+            if not pairs[name, value] and not _has_own_rule(name, value, rule, rules)
+        ]
+        option = f'--{rule.meaning.replace("_", "-")} "{rule.pattern}"'
+        if rule.meaning == CONTACT and spare:
+            raise MappingError(
+                option,
+                f"it fits no tier or value; there are {listed(spare, 8)}",
+                "Correct it, or say with --away or --ignore that those are no contact.",
+            )
+        notes.append(f"{option} fits no tier or value.")
+    return notes
 
 
-def remembered(earlier: TierMap, given: TierMap, documents: Sequence[Document]) -> TierMap:
-    """The mapping to keep: `given`, spelled out for these files, and `earlier` for other tiers."""
-    rules = {pattern: meaning for pattern, meaning in given.rules if pattern != "*"}
-    if not rules:  # Ignoring all of one file says nothing about the next.
-        return earlier
-    tiers = [tier for document in documents for tier in document.tiers]
-    mapped = [pair for document in documents for pair in senses(document, given)]
-    for tier, known in mapped:
-        rules |= {f"{tier.name}={value}": AWAY for value in known if not known[value].stated}
-    used = {tier.name for tier, _ in mapped}
-    for tier in tiers:
-        if values_of(tier) and tier.name not in used and not own.source_of(tier.name):
-            rules.setdefault(tier.name, IGNORE)
-    names = _names(tiers)
-    for pattern, meaning in earlier.rules:
-        about = pattern.partition("=")[0]
-        if not any(map(wildcard(about).fullmatch, names)):
-            rules.setdefault(pattern, meaning)
-    return TierMap.of(rules)
+def may_be_gaze(tier: Tier) -> bool:
+    named = _sense_of(tier.name) or _GAZE_TIER.fullmatch(words.word(tier.name))
+    return bool(named or tier.contact or is_bare(tier))
 
 
-def _word(text: str) -> str:
-    return fold(text.replace("_", " ").replace("-", " "))
+def is_bare(tier: Tier) -> bool:
+    """Its name says it all. A TextGrid repeats the name where the value is empty."""
+    return all(fold(value) in ("", fold(tier.name)) for value in tier.values)
 
 
-def _names(tiers: Iterable[Tier]) -> set[str]:
-    return {
-        fold(name)
-        for tier in tiers
-        for name in (tier.name, *(f"{tier.name}={value}" for value in values_of(tier)))
-    }
+def _has_own_rule(name: str, value: str, unused: Rule, rules: Sequence[Rule]) -> bool:
+    """A rule for all the rest, such as `gaze=*`, would take in a mistyped value too."""
+    same_tier = wildcard(unused.pattern.partition("=")[0]).fullmatch(fold(name))
+    return any(
+        rule.fits(name, value)
+        for rule in rules
+        if rule.pattern != "*" and not (same_tier and rule.pattern.partition("=")[2] in ("", "*"))
+    )
 
 
-_Rule = tuple[re.Pattern[str], str, bool]
+def _told_apart(tier: Tier) -> Tier:
+    """A value that the `contact` column gives several answers becomes one for each."""
+    flags = dict(zip((row.value for row in tier.annotations), tier.contact, strict=False))
+    rows = list(zip(tier.annotations, tier.contact, strict=False))
+    mixed = {row.value for row, flag in rows if flags[row.value] != flag}
+    if not mixed:
+        return tier
+    renamed = (
+        row._replace(value=f"{row.value} ({_FLAGGED[flag]})")
+        if row.value in mixed and not flag
+        else row
+        for row, flag in rows
+    )
+    return replace(tier, annotations=tuple(renamed))
 
 
-def _compiled(rules: Sequence[tuple[str, str]], tiers: Sequence[Tier]) -> list[_Rule]:
-    """(regex, meaning, whether it is about a value), the most specific first."""
-    names, tier_names = _names(tiers) if rules else set(), {fold(tier.name) for tier in tiers}
-    compiled = []
-    for pattern, meaning in rules:
-        literal = fold(pattern) in names
-        of_value = "=" in pattern and fold(pattern) not in tier_names
-        regex = re.compile(re.escape(fold(pattern))) if literal else wildcard(pattern)
-        compiled.append(((of_value, literal, len(pattern)), (regex, meaning, of_value)))
-    return [rule for _, rule in sorted(compiled, key=lambda pair: pair[0], reverse=True)]
-
-
-def _stated(document: Document, tier: Tier, rules: Sequence[_Rule]) -> Senses:
+def _stated(document: Document, tier: Tier, rules: Sequence[Rule]) -> Senses:
     known, by_tier = {}, []
-    for value in values_of(tier) if rules else ():
-        for regex, meaning, of_value in rules:
-            if regex.fullmatch(fold(f"{tier.name}={value}" if of_value else tier.name)):
-                known[value] = Sense(meaning, _target(value if of_value and value else tier.name))
-                by_tier += [value] * (meaning == CONTACT and not of_value)
-                break
+    for value in tier.values if rules else ():
+        if rule := next((rule for rule in rules if rule.fits(tier.name, value)), None):
+            target = _target(value if rule.of_value and value else tier.name)
+            known[value] = Sense(rule.meaning, target)
+            by_tier += [value] * (rule.meaning == CONTACT and not rule.of_value)
     if len({fold(value) for value in by_tier} - {"", fold(tier.name)}) > 1:
         raise MappingError(
             document.path,
@@ -146,47 +167,43 @@ def _stated(document: Document, tier: Tier, rules: Sequence[_Rule]) -> Senses:
 
 
 def _evident(tier: Tier) -> Senses:
-    """The paper's tiers, and a gaze tier whose values are all words of ours."""
-    name, values = _word(tier.name), values_of(tier)
-    if _is_bare(tier) and (sense := _sense_of(tier.name)):
-        return dict.fromkeys(values, sense)
-    known = {value: sense for value in values if (sense := _sense_of(value))}
-    return known if len(known) == len(values) and _GAZE_TIER.fullmatch(name) else {}
+    """A `contact` column, the paper's tiers, and a gaze tier whose values are all words of ours."""
+    if tier.contact:
+        flags = dict(zip((row.value for row in tier.annotations), tier.contact, strict=True))
+        return {value: _flagged(value, flags[value]) for value in tier.values}
+    if is_bare(tier) and (sense := _sense_of(tier.name)):
+        return dict.fromkeys(tier.values, sense)
+    if not _GAZE_TIER.fullmatch(words.word(tier.name)):
+        return {}
+    known = {value: sense for value in tier.values if (sense := _sense_of(value))}
+    return known if len(known) == len(tier.values) else {}
+
+
+def _flagged(value: str, flag: bool | None) -> Sense:
+    if not flag and (meaning := words.meaning(value)) in (UNCERTAIN, NOT_VISIBLE):
+        return Sense(meaning)
+    return Sense(_FLAGGED[flag], _target(value))
 
 
 def _sense_of(text: str) -> Sense | None:
-    word = _word(text)
-    if _PAPER_TARGET.fullmatch(word):
+    if _PAPER_TARGET.fullmatch(word := words.word(text)):
         return Sense(CONTACT, word)
-    return Sense(_WORDS[word]) if word in _WORDS else None
-
-
-def _is_bare(tier: Tier) -> bool:
-    """Its name says it all. A TextGrid repeats the name where the value is empty."""
-    return all(fold(value) in ("", fold(tier.name)) for value in values_of(tier))
-
-
-def _may_be_gaze(tier: Tier) -> bool:
-    return _is_bare(tier) or bool(_sense_of(tier.name) or _GAZE_TIER.fullmatch(_word(tier.name)))
+    return Sense(meaning) if (meaning := words.meaning(text)) else None
 
 
 def _target(name: str) -> str:
-    return "" if _word(name) in _UNNAMED else name.strip()
-
-
-def listed(texts: Sequence[str], most: int = 5) -> str:
-    return ", ".join([*(repr(text[:30]) for text in texts[:most]), *["..."] * (len(texts) > most)])
+    return "" if words.answer(name) == CONTACT else name.strip()
 
 
 def _ask(document: Document, tiers: Sequence[Tier]) -> EcsError:
     if not tiers:
         return EcsError(document.path, "it holds no annotation with a length", "Check the file.")
-    tiers = sorted(tiers, key=lambda tier: not _may_be_gaze(tier))
+    tiers = sorted(tiers, key=lambda tier: not may_be_gaze(tier))
     described = [
-        repr(tier.name) if _is_bare(tier) else f"{tier.name!r} ({listed(values_of(tier), 3)})"
+        repr(tier.name) if is_bare(tier) else f"{tier.name!r} ({listed(tier.values, 3)})"
         for tier in tiers[:12]
     ]
-    return MappingError(
+    return UnmappedError(
         document.path,
         f"it does not say what these tiers mean for eye contact: {', '.join(described)}"
         + f" and {len(tiers) - 12} more" * (len(tiers) > 12),

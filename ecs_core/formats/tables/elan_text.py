@@ -23,7 +23,7 @@ from ecs_core.formats.document import (
     seconds,
 )
 from ecs_core.formats.spreadsheet import guard
-from ecs_core.formats.tables import timing
+from ecs_core.formats.tables import doubts, timing
 from ecs_core.formats.tables.rows import Row
 from ecs_core.formats.tables.timing import BEGIN_END, THREE, Column, Timing
 
@@ -38,9 +38,9 @@ def parse(path: Path, rows: Sequence[Row], options: ReadOptions) -> Document:
     notes: list[str] = []
     if len(layout.times[0]) == 1 and layout.times[0][0].spelling == "s":
         as_in_paper = first == 2 and all(len(row.cells) == 4 and not row.get(1) for row in rows)
-        layout, notes = timing.settle_unit(layout, rows, options, usually_seconds=as_in_paper)
-    layout, rate_notes = timing.settle_rate(layout, rows, options)
-    layout, role_notes = timing.settle_roles(layout, rows, options, partial(_tier, first, value))
+        layout, notes = doubts.settle_unit(layout, rows, options, usually_seconds=as_in_paper)
+    layout, rate_notes = doubts.settle_rate(layout, rows, options)
+    layout, role_notes = doubts.settle_roles(layout, rows, options, partial(_tier, first, value))
     tiers = collect(
         (*_tier(first, value, row), Annotation(*layout.span(row), row.get(value), row.line))
         for row in rows

@@ -4,13 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from functools import lru_cache
+from itertools import groupby, pairwise
+from operator import itemgetter
 from pathlib import Path
 from statistics import median_low
 from typing import NamedTuple
 
 from ecs_core.errors import EcsError
-from ecs_core.formats import clock
+from ecs_core.formats import clock, words
 from ecs_core.formats.document import (
     PREDICTION,
     Annotation,
@@ -21,9 +23,9 @@ from ecs_core.formats.document import (
     at,
 )
 from ecs_core.formats.tables.rows import Row
+from ecs_core.formats.words import AWAY
 from ecs_core.labels import CONTACT, NOT_VISIBLE
 
-AWAY = "away"
 _FRAME = re.compile(r"(video )?frames?[ -]?(index|idx|id|number|num|no\.?|nr\.?|#)?")
 _TIME = re.compile(r"(?:time|timestamp|t)[ (\[]*(s|sec|seconds|ms|msec)?[)\]]?")
 _LABEL = re.compile(
@@ -32,19 +34,16 @@ _LABEL = re.compile(
 _PROBABILITY = re.compile(
     r"((eye ?)?contact )?(p|prob|proba|probability|score)( (of )?(eye ?)?contact)?"
 )
-_WORDS = {
-    **dict.fromkeys(("true", "yes", "contact", "eye contact"), CONTACT),
-    **dict.fromkeys(("false", "no", "away", "no contact", "no eye contact", "non contact"), AWAY),
-    **dict.fromkeys(("", "na", "nan", "n/a", "null", "no face", "not visible"), NOT_VISIBLE),
-}
 
 
-class _Sample(NamedTuple):
-    position: int
-    """A frame number, or a time in ms."""
-    line: int
-    value: str
-    confidence: float | None
+class _Samples(NamedTuple):
+    """One person's rows, as a list for each field."""
+
+    positions: list[int]
+    """Frame numbers, or times in ms."""
+    lines: list[int]
+    values: list[str]
+    confidences: list[float | None]
 
 
 def is_header(row: Row) -> bool:
@@ -80,38 +79,26 @@ def implied_header(rows: Sequence[Row]) -> Row | None:
 
 def parse(path: Path, header: Row, rows: Sequence[Row], options: ReadOptions) -> Document:
     """A tier for each person. With frame numbers, the result is still `in_frames`."""
-    frame = next(iter(_matching(header, _FRAME)), None)
-    place = _matching(header, _TIME)[0] if frame is None else frame
-    label, probability = _answer_columns(path, header, options)
+    in_frames = bool(_matching(header, _FRAME))
+    answer_columns = _answer_columns(path, header, options)
+    positions = _positions(path, header, rows, options)
+    every = _Samples(positions, [row.line for row in rows], *_answers(path, rows, *answer_columns))
     person = header.find("participant", "person", "person id", "subject", "face id", "track id")
     recording = header.find("recording", "video", "video name", "video id")
-    in_ms = options.unit == "ms" or header.names()[place].rstrip(")]").endswith(("ms", "msec"))
-    if frame is None and not (in_ms or options.unit):
-        _check_seconds(path, header, rows, place)
     groups = defaultdict(list)
-    for row in rows:
-        cell = row.get(place)
-        spelling: clock.Spelling = "ms" if in_ms else "clock" if ":" in cell else "s"
-        position = clock.to_ms(cell, spelling) if frame is None else _frame_number(cell)
-        if position is None or len(row.cells) > len(header.cells):
-            raise EcsError(
-                at(path, row.line),
-                f"it is no row for one frame: column {place + 1} has {cell[:40]!r}, among"
-                f" {len(row.cells)} cells for {len(header.cells)} columns",
-                "Correct or remove the line; with decimal commas, separate cells by semicolons.",
-            )
-        sample = _Sample(position, row.line, *_answer(path, row, label, probability))
-        groups[row.get(recording), row.get(person)].append(sample)
+    for index, row in enumerate(rows):
+        groups[row.get(recording), row.get(person)].append(index)
     first, notes = options.first_frame or 0, []
-    lowest = min((min(samples)[0] for samples in groups.values()), default=0) if rows else 0
-    if frame is not None and options.first_frame is None and lowest == 1:
+    if in_frames and options.first_frame is None and min(positions, default=0) == 1:
         first = 1
         notes.append("Its frames were taken to count from 1; if from 0, pass --first-frame 0.")
-    tiers = tuple(
-        replace(_tier(path, samples, first, frame is not None), recording=name, participant=who)
-        for (name, who), samples in groups.items()
-    )
-    return Document(path, tiers, notes=tuple(notes), in_frames=frame is not None)
+    tiers = []
+    for (name, who), indices in groups.items():
+        indices.sort(key=positions.__getitem__)
+        samples = _Samples._make([field[index] for index in indices] for field in every)
+        tier = _tier(path, samples, first, in_frames)
+        tiers.append(replace(tier, recording=name, participant=who))
+    return Document(path, tuple(tiers), notes=tuple(notes), in_frames=in_frames)
 
 
 def _matching(header: Row, name: re.Pattern[str]) -> list[int]:
@@ -136,7 +123,9 @@ def _answer_columns(path: Path, header: Row, options: ReadOptions) -> tuple[int,
             "Name one with --column.",
         )
     raise NotAnnotationsError(
-        path, f"no column is called label or probability; name one of {columns} with --column"
+        path,
+        "no column is called label or probability",
+        f"If it holds a model's predictions, name one of {columns} with --column.",
     )
 
 
@@ -152,20 +141,52 @@ def _check_seconds(path: Path, header: Row, rows: Sequence[Row], place: int) -> 
         )
 
 
+def _positions(path: Path, header: Row, rows: Sequence[Row], options: ReadOptions) -> list[int]:
+    frame_places = _matching(header, _FRAME)
+    place = (frame_places or _matching(header, _TIME))[0]
+    in_ms = options.unit == "ms" or header.names()[place].rstrip(")]").endswith(("ms", "msec"))
+    if not (frame_places or in_ms or options.unit):
+        _check_seconds(path, header, rows, place)
+    positions = []
+    for row in rows:
+        cell = row.get(place)
+        spelling: clock.Spelling = "ms" if in_ms else "clock" if ":" in cell else "s"
+        position = _frame_number(cell) if frame_places else clock.to_ms(cell, spelling)
+        if position is None or len(row.cells) > len(header.cells):
+            raise EcsError(
+                at(path, row.line),
+                f"it is no row for one frame: column {place + 1} has {cell[:40]!r}, among"
+                f" {len(row.cells)} cells for {len(header.cells)} columns",
+                "Correct or remove the line; with decimal commas, separate cells by semicolons.",
+            )
+        positions.append(position)
+    return positions
+
+
 def _frame_number(cell: str) -> int | None:
-    value = int(cell) if cell.isdecimal() and len(cell) < 12 else clock.number(cell, whole=True)
+    if cell.isdecimal() and len(cell) < 12:
+        return int(cell)
+    value = clock.number(cell, whole=True)
     return None if value is None or value % 1 else int(value)
 
 
-def _answer(path: Path, row: Row, label: int, probability: int | None) -> tuple[str, float | None]:
-    cell = row.get(label)
-    chance = _chance(path, row, label)
-    if chance is None:
-        value = _WORDS.get(cell.casefold().replace("_", " ").replace("-", " "), cell)
-    else:
-        value = CONTACT if chance >= 0.5 else AWAY
-    chance = chance if probability is None else _chance(path, row, probability)
-    return value, None if chance is None else max(chance, 1 - chance)
+def _answers(
+    path: Path, rows: Sequence[Row], label: int, probability: int | None
+) -> tuple[list[str], list[float | None]]:
+    """Each row's value, and how likely that is right."""
+    chances = [_chance(path, row, label) for row in rows]
+    values = [
+        _class(row.get(label)) if chance is None else CONTACT if chance >= 0.5 else AWAY
+        for row, chance in zip(rows, chances, strict=True)
+    ]
+    if probability is not None:
+        chances = [_chance(path, row, probability) for row in rows]
+    return values, [chance if chance is None or chance >= 0.5 else 1 - chance for chance in chances]
+
+
+@lru_cache(maxsize=256)
+def _class(cell: str) -> str:
+    return words.answer(cell) or cell
 
 
 def _chance(path: Path, row: Row, place: int) -> float | None:
@@ -183,32 +204,30 @@ def _chance(path: Path, row: Row, place: int) -> float | None:
     return chance if chance >= 0 else None  # NaN
 
 
-def _tier(path: Path, samples: list[_Sample], first: int, in_frames: bool) -> Tier:
+def _tier(path: Path, samples: _Samples, first: int, in_frames: bool) -> Tier:
     """Each row lasts until the next. Where rows are missing, the model saw no face."""
-    samples.sort()
-    steps = [after.position - before.position for before, after in pairwise(samples)]
-    if samples[0].position < first or 0 in steps:
-        row = samples[steps.index(0) + 1] if 0 in steps else samples[0]
+    starts = [position - first for position in samples.positions]
+    gaps = [after - before for before, after in pairwise(starts)]
+    if starts[0] < 0 or 0 in gaps:
         raise EcsError(
-            at(path, row.line),
+            at(path, samples.lines[gaps.index(0) + 1 if 0 in gaps else 0]),
             "its frame comes twice, or before the video's first",
             "Give each frame one row, with a column 'person' for several people.",
         )
-    step = median_low(steps or [1])
+    step = median_low(gaps or [1])
+    longest = step if in_frames else 2.5 * step
+    ends = [(starts[0], NOT_VISIBLE, samples.lines[0])] if starts[0] else []
+    for start, gap, value, line in zip(
+        starts, [*gaps, step], samples.values, samples.lines, strict=True
+    ):
+        if gap > longest:
+            ends += [(start + step, value, line), (start + gap, NOT_VISIBLE, line)]
+        else:
+            ends.append((start + gap, value, line))
     rows: list[Annotation] = []
-
-    def extend(end: int, value: str, line: int) -> None:
-        if rows and rows[-1].value == value:
-            rows[-1] = Annotation(rows[-1].start_ms, end, value, line)
-        elif end > 0:
-            rows.append(Annotation(rows[-1].end_ms if rows else 0, end, value, line))
-
-    extend(samples[0].position - first, NOT_VISIBLE, samples[0].line)
-    for sample, gap in zip(samples, [*steps, step], strict=True):
-        start, missing = sample.position - first, gap > (step if in_frames else 2.5 * step)
-        extend(start + (step if missing else gap), sample.value, sample.line)
-        if missing:
-            extend(start + gap, NOT_VISIBLE, sample.line)
-    confidence = [(s.position - first, s.confidence) for s in samples if s.confidence is not None]
-    graded = any(chance < 1 for _, chance in confidence)
-    return Tier(PREDICTION, tuple(rows), confidence=tuple(confidence) if graded else ())
+    for value, alike in groupby(ends, itemgetter(1)):
+        *_, (end, _, line) = alike
+        rows.append(Annotation(rows[-1].end_ms if rows else 0, end, value, line))
+    rated = [(t, sure) for t, sure in zip(starts, samples.confidences, strict=True) if sure]
+    graded = any(sure < 1 for _, sure in rated)
+    return Tier(PREDICTION, tuple(rows), confidence=tuple(rated) if graded else ())

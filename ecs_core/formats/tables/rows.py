@@ -48,9 +48,9 @@ def split(path: Path, text: str) -> tuple[list[Row], tuple[Medium, ...]]:
     separator = max("\t;,|", key=lambda separator: _times_found(sample, separator))
     limits.CELLS.check(path, text.count(separator))
     limits.COLUMNS.check(path, max((line.count(separator) for line in lines), default=0))
-    rows = []
+    rows, guarded = [], "'" in text
     for number, raw in _records(path, lines, separator):
-        cells = [unguard(cell.strip()) for cell in raw]
+        cells = list(map(unguard, map(str.strip, raw)) if guarded else map(str.strip, raw))
         while cells and not cells[-1]:
             cells.pop()
         if cells:
@@ -58,14 +58,23 @@ def split(path: Path, text: str) -> tuple[list[Row], tuple[Medium, ...]]:
     return rows, tuple(media)
 
 
+def check_width(path: Path, header: Row, row: Row) -> None:
+    if len(row.cells) > len(header.cells):
+        raise EcsError(
+            at(path, row.line),
+            f"it has {len(row.cells)} cells, but the header names {len(header.cells)}",
+            "Name every column, and quote cells that hold the separator.",
+        )
+
+
 def _times_found(lines: list[str], separator: str) -> tuple[int, int]:
-    """How well a separator sets times apart: in how many rows, then in how many cells."""
-    counts = [
-        sum(clock.is_time(cell.strip(' "\n')) for cell in line.split(separator))
+    """In how many rows a separator sets a time apart, then in how many it occurs."""
+    timed = [
+        any(clock.is_time(cell.strip(' "\n')) for cell in line.split(separator))
         for line in lines
         if separator in line
     ]
-    return sum(map(bool, counts)), len(counts)
+    return sum(timed), len(timed)
 
 
 def _records(path: Path, lines: list[str], separator: str) -> Iterator[tuple[int, list[str]]]:

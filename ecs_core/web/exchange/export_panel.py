@@ -1,14 +1,15 @@
 """Downloading labels as annotation files."""
 
-import io
+import os
+import shutil
 import tempfile
-import zipfile
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
 from ecs_core.formats import ReadOptions
+from ecs_core.web.exchange import messages
 from ecs_core.web.progress_bar import progress_bar
 from ecs_core.web.text import plain
 from ecs_core.workflows.export import Exported, export
@@ -16,69 +17,70 @@ from ecs_core.workflows.imports.files import read_uploads
 from ecs_core.workspace import Workspace, codings, imports, runs
 
 _FORMATS = {"eaf": "ELAN (.eaf)", "csv": "CSV", "txt": "ELAN text", "textgrid": "Praat TextGrid"}
-_NEW, _IMPORTED, _UPLOADED = "New files", "Copies of the imported files", "Copies of files I upload"
+_CORRECTED, _IMPORTED = "My ELAN files, with my tiers corrected", "My ELAN files, with tiers added"
+_NEW, _UPLOADED = "New files", "ELAN files that I upload, with tiers added"
+_OURS = "Contact, other labels and reviewed stretches are separate tiers that name their source."
+_EXPLAINED = {
+    _CORRECTED: "Copies of the files that you imported, under their own names. Reviewed"
+    " corrections go into your own gaze tiers, in your own words. Other tiers stay as they are.",
+    _IMPORTED: f"A copy for each video, in which none of your own tiers changes. {_OURS}",
+    _UPLOADED: f"A copy for each video, in which none of your own tiers changes. {_OURS}",
+    _NEW: f"One file for each video. {_OURS}",
+}
 
 
 def export_panel(workspace: Workspace) -> None:
     labels: dict[str, dict[str, Any]] = {
-        "The best there are": {},
-        **{f"Coder {name}": {"coder": name} for name in codings.coders(workspace)},
-        **{f"Run {name}": {"run": name} for name in runs.names(workspace)},
+        "The best for each person": {},
+        **{f"Coder: {name}": {"coder": name} for name in codings.coders(workspace)},
+        **{f"Run: {name}": {"run": name} for name in runs.names(workspace)},
     }
-    left, middle, right = st.columns(3)
-    source = left.selectbox("Labels", list(labels), key="export_source")
+    left, middle, right = st.columns([4, 3, 6])
+    best = "The best is the consensus, else the most reviewed coding, else the automatic labels."
+    source = labels[left.selectbox("Labels", list(labels), key="export_source", help=best)]
     format = middle.selectbox("Format", list(_FORMATS), format_func=_FORMATS.__getitem__)
     where = _NEW
     if format == "eaf":
-        where = right.selectbox(
-            "Write into",
-            [_NEW, *[_IMPORTED] * imports.has_originals(workspace), _UPLOADED],
-            help="A copy of your own ELAN file keeps all of its tiers and gains ours.",
-        )
+        correctable = "run" not in source and bool(imports.homes(workspace))
+        mine = [_CORRECTED] * correctable + [_IMPORTED] * imports.has_originals(workspace)
+        where = right.selectbox("Write into", [*mine, _NEW, _UPLOADED])
     uploads = []
     if where == _UPLOADED:
         uploads = st.file_uploader("Your ELAN files", "eaf", accept_multiple_files=True)
-    st.caption(
-        "One file for each video. Contact, other labels and reviewed stretches are separate tiers"
-        " that name their run or coder."
-    )
+    st.caption(_EXPLAINED[where])
     if not st.button("Export", disabled=where == _UPLOADED and not uploads):
         return
     own_files = [(upload.name, upload.getvalue()) for upload in uploads]
-    with tempfile.TemporaryDirectory() as folder, progress_bar() as progress:
+    with tempfile.TemporaryDirectory() as scratch, progress_bar() as progress:
+        folder = Path(scratch, f"labels-{format}")
         result = export(
             workspace,
             folder,
             format,
             into=read_uploads(own_files, ReadOptions()) if own_files else (),
             into_imported=where == _IMPORTED,
+            write_back=where == _CORRECTED,
             progress=progress,
-            **labels[source],
+            **source,
         )
-        _offer(result, format, folder)
+        _offer(result, folder)
 
 
-def _offer(result: Exported, format: str, folder: str) -> None:
+def _offer(result: Exported, folder: Path) -> None:
+    """One file as it is, several as a zip."""
     if result.files:
-        name, data = _packed([file.path for file in result.files], f"labels-{format}.zip")
-        label = f"Download {plain(name)}"
+        path = result.files[0].path
+        if result.files[1:]:
+            path = Path(shutil.make_archive(str(folder), "zip", folder))
         st.download_button(
-            label, data, name, on_click="ignore", type="primary", icon=":material/download:"
+            f"Download {plain(path.name)}",
+            path.read_bytes(),
+            path.name,
+            on_click="ignore",
+            type="primary",
+            icon=":material/download:",
         )
         rows = [{"File": file.path.name, "Holds": file.holds} for file in result.files]
         st.dataframe(rows, hide_index=True, height="content" if len(rows) < 8 else 280)
-    for failure in result.failures[:5]:
-        st.error(plain(failure))
-    for note in result.notes[:5]:
-        st.info(plain(note.removeprefix(folder)[1:]))
-
-
-def _packed(paths: list[Path], zip_name: str) -> tuple[str, bytes]:
-    """One file as it is, several as a zip."""
-    if len(paths) == 1:
-        return paths[0].name, paths[0].read_bytes()
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for path in paths:
-            archive.write(path, path.name)
-    return zip_name, packed.getvalue()
+    messages.show(result.failures, st.error)
+    messages.show([note.removeprefix(f"{folder}{os.sep}") for note in result.notes], st.info)

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ecs_core.errors import EcsError, explain
+from ecs_core.files import PathLike
 from ecs_core.formats import SUFFIXES, Document, NotAnnotationsError, ReadOptions, reader
-from ecs_core.formats.reader import PathLike
 from ecs_core.progress import Progress, silent
 
 

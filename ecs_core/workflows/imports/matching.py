@@ -1,4 +1,4 @@
-"""Which video an annotation file is about, and which of its persons a tier is about."""
+"""Which video an annotation file is about."""
 
 import os
 import re
@@ -9,15 +9,12 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from ecs_core.errors import EcsError
-from ecs_core.formats import Document, MappingError, Medium, media, own
-from ecs_core.workspace import Workspace, persons
+from ecs_core.formats import Document, Medium, media, own
 from ecs_core.workspace.videos import Video
 
 Parts = tuple[str, ...]
 _EXTENSION = re.compile(r"\.(?:[a-z][a-z0-9]{1,3}|3gp)\Z", re.IGNORECASE)
-_DEFAULT_PERSON = re.compile(r"person\d+")
 _NUMBER = re.compile(r"\d+")
-_RIVAL_SHARE = 0.5
 
 
 class Place(NamedTuple):
@@ -76,11 +73,20 @@ class VideoIndex:
             found_by_name = self._closest(own_path, exact=True)[1]
         return [Place(video, None) for video in found_by_name]
 
+    def within_name(self, document: Document) -> tuple[list[Place], str]:
+        """The videos with the longest name that begins or ends the file's, and the rest of that."""
+        *folders, stem = _parts(document.path.absolute().with_suffix(""))
+        halves = [(stem[: gap.start()], stem[gap.end() :]) for gap in re.finditer("[ _.-]+", stem)]
+        splits = [split for half in halves if all(half) for split in (half, half[::-1])]
+        for name, rest in sorted(splits, key=lambda split: -len(split[0])):
+            if found := self._closest((*folders, name), exact=True)[1]:
+                return [Place(video, None) for video in found], rest
+        return [], ""
+
     def _linked(self, document: Document) -> list[Place]:
         """Sound files count only where no video is linked."""
-        pictures = [medium for medium in document.media if not media.is_sound(medium)]
         best: dict[int, tuple[int, Place]] = {}
-        for medium in pictures or document.media:
+        for medium in media.pictures(document) or document.media:
             depth, found = self._closest(_parts(medium.url or medium.relative_url))
             if medium.relative_url:
                 # It adds to the full link only where it leads to a video's very folder.
@@ -107,53 +113,10 @@ def without_extension(name: str) -> str:
     return _EXTENSION.sub("", name) or name
 
 
-def match_persons(
-    workspace: Workspace, document: Document, video: Video, named: Sequence[str], *, chosen: bool
-) -> dict[str, str]:
-    """The video's person for each that the file names; they may be new while no face is known.
-
-    With `chosen`, the user has assigned tiers, and those left over are left out.
-    """
-    everyone = persons.of_video(workspace, video.id, with_ignored=True)
-    present = [person for person in everyone if not person.ignored]
-    known = {person.name.casefold(): person.name for person in everyone}
-    matched = {name: known[name.casefold()] for name in named if name.casefold() in known}
-    others = [name for name in named if name not in matched]
-    if len(named) == 1 and others and present and not chosen:
-        main, name = present[0], others[0]
-        anonymous = _DEFAULT_PERSON.fullmatch(main.name) and not _DEFAULT_PERSON.fullmatch(name)
-        renamed = name == "person1" and len(present) == 1 and video.analysis
-        if (not name or anonymous or renamed) and not _has_rival(workspace, present):
-            return {name: main.name}
-    if not (video.analysis and present) and not ("" in others and (present or named[1:])):
-        return matched | {name: name or "person1" for name in others}
-    if others and not (chosen and matched):
-        example = f"{others[0]}=" if others[0] and named[1:] else ""
-        choices = [person.name for person in present] or ["person1"]
-        raise MappingError(
-            document.path,
-            f"it is not clear which person in {video.name} ({', '.join(choices)})"
-            + (f" is {others[0]!r}" if others[0] else " its tiers are about"),
-            f'Say so with --person "{example}{choices[0]}".',
-        )
-    return matched
-
-
-def one_place(document: Document, places: Sequence[Place], names: dict[int, str]) -> Place:
-    if len(places) > 1:
-        listed = ", ".join(names.get(video.id, video.name) for video, _ in places[:5])
-        raise EcsError(
-            document.path,
-            f"the match is ambiguous: it fits {len(places)} videos ({listed})",
-            "Name one with --video, or put the file in a folder named like the video's.",
-        )
-    return places[0]
-
-
 def origin_ms(document: Document, place: Place) -> int:
     """The video's offset. If no link names the video, it is a renamed copy of a linked one."""
-    pictures = [medium for medium in document.media if not media.is_sound(medium)]
-    origins = {medium.origin_ms for medium in ([place.medium] if place.medium else pictures)}
+    linked = [place.medium] if place.medium else media.pictures(document)
+    origins = {medium.origin_ms for medium in linked}
     if len(origins) > 1:
         raise EcsError(
             document.path,
@@ -161,15 +124,6 @@ def origin_ms(document: Document, place: Place) -> int:
             "Link that video in ELAN, or import with its offset as --offset-ms.",
         )
     return min(origins, default=0)
-
-
-def _has_rival(workspace: Workspace, present: Sequence[persons.Person]) -> bool:
-    """Whether someone else is on screen so long that a file could as well be about them."""
-    frames = [
-        sum(end - start for _, start, end in persons.tracklets(workspace, person.id))
-        for person in present[:2]
-    ]
-    return len(frames) > 1 and frames[1] >= _RIVAL_SHARE * frames[0]
 
 
 def _parts(path: str | PurePath) -> Parts:
