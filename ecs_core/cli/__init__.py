@@ -4,7 +4,18 @@ import sys
 
 import typer
 
-from ecs_core.cli import analysis, coders, exchange, models, people, report, scores, serve, upkeep
+from ecs_core.cli import (
+    analysis,
+    coders,
+    exchange,
+    models,
+    report,
+    scores,
+    serve,
+    upkeep,
+    videos,
+    weights,
+)
 from ecs_core.cli.console import complain
 from ecs_core.errors import EcsError, explain
 
@@ -14,7 +25,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for group in (serve, analysis, people, exchange, scores, coders, report, models, upkeep):
+for group in (serve, analysis, videos, exchange, scores, coders, report, models, weights, upkeep):
     app.add_typer(group.commands)
 
 

@@ -40,4 +40,4 @@ def encode(viewer: Viewer) -> str:
 
 @cache
 def _open(root: str) -> Workspace:
-    return Workspace(root)
+    return Workspace(root, back_up=False)  # the server makes them, after the first page

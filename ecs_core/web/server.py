@@ -77,7 +77,9 @@ def _keep_saves_quick() -> None:
 
 
 def _keep_backups(stopped: threading.Event) -> None:
-    while not stopped.wait(60):
+    pause_s = 5
+    while not stopped.wait(pause_s):
+        pause_s = 60
         try:
             backups.make_if_due(context.workspace().database)
         except (EcsError, OSError) as error:

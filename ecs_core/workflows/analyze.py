@@ -1,18 +1,20 @@
 """Analysing videos: add them, scan them in parts, group their faces into persons, label those."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 
 from ecs_core.errors import EcsError
+from ecs_core.files import PathLike
 from ecs_core.perception import weights
+from ecs_core.perception.tracking.scan import most_parts
 from ecs_core.progress import Progress, portion, silent
 from ecs_core.workflows.add import add_videos
 from ecs_core.workflows.analysis.schedule import Job, run_jobs
-from ecs_core.workflows.analysis.steps import is_whole, steps
+from ecs_core.workflows.analysis.steps import steps
 from ecs_core.workflows.analysis.workers import open_workers
 from ecs_core.workflows.discover import check_method
-from ecs_core.workspace import Workspace, runs, videos
+from ecs_core.workspace import Workspace, derived, runs, videos
 from ecs_core.workspace.database import WorkspaceLike
 from ecs_core.workspace.videos import Video
 
@@ -26,7 +28,7 @@ class Analysed:
 
 
 def analyze(
-    paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+    paths: PathLike | Iterable[PathLike],
     workspace: WorkspaceLike,
     *,
     method: str = runs.DEFAULT,
@@ -66,15 +68,15 @@ def analyze_videos(
     check_method(method)
     workspace = Workspace.of(workspace)
     chosen = [videos.get(workspace, video_id) for video_id in dict.fromkeys(video_ids)]
-    if any(again or not is_whole(workspace, video) for video in chosen):
+    if any(again or not derived.is_whole(workspace, video) for video in chosen):
         progress(0, "Loading the face models")
         weights.ensure()
     names = videos.display_names(workspace)
-    jobs = [
-        Job(names.get(v.id, v.name), v.duration_ms, steps(workspace, v.id, method, again))
-        for v in chosen
-    ]
-    run_jobs(jobs, open_workers(cluster), progress, "Analysing")
+    workers = open_workers(cluster, most=1 + sum(most_parts(v.duration_ms) for v in chosen))
+    cores = workers.count() // max(len(chosen), 1)
+    steps_of = partial(steps, workspace, method=method, again=again, cores=cores)
+    jobs = [Job(names.get(v.id, v.name), v.duration_ms, steps_of(v.id)) for v in chosen]
+    run_jobs(jobs, workers, progress, "Analysing")
     progress(1, "Analysed")
     present = {video.id: video for video in videos.every(workspace)}  # some may be in the bin now
     ended = [(present[v.id], job) for v, job in zip(chosen, jobs, strict=True) if v.id in present]

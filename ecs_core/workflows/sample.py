@@ -1,12 +1,12 @@
 """The synthetic sample, for trying everything without a recording."""
 
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from ecs_core import formats
 from ecs_core.errors import EcsError
+from ecs_core.files import PathLike
 from ecs_core.labels import Span
 from ecs_core.progress import Progress, portion, silent
 from ecs_core.video import synthetic
@@ -21,7 +21,7 @@ TRUTH = "synthetic truth"
 """The coder's name on the sample's true labels."""
 
 
-def make_sample(folder: str | os.PathLike[str], *, progress: Progress = silent) -> Path:
+def make_sample(folder: PathLike, *, progress: Progress = silent) -> Path:
     """Write `sample.mp4`, with its true labels in `sample.eaf`, and return the video's path."""
     path = Path(folder).expanduser().resolve() / "sample.mp4"
     for file in (path, path.with_suffix(".eaf")):

@@ -1,9 +1,9 @@
 """Checking a workspace, restoring its database, and returning a coding to an earlier point."""
 
-import os
 from pathlib import Path
 
 from ecs_core.errors import EcsError, explain
+from ecs_core.files import PathLike
 from ecs_core.progress import Progress, silent
 from ecs_core.workflows.library.linking import locate
 from ecs_core.workspace import Workspace, codings, derived, persons, recovery, videos
@@ -25,9 +25,7 @@ def check(workspace: WorkspaceLike, *, progress: Progress = silent) -> list[EcsE
     return problems
 
 
-def restore(
-    workspace: str | os.PathLike[str], backup: str | os.PathLike[str] | None = None
-) -> tuple[Path, Path | None]:
+def restore(workspace: PathLike, backup: PathLike | None = None) -> tuple[Path, Path | None]:
     """Go back to a backup of the database, by default the newest sound one.
 
     Return that backup, and the copy that keeps what it replaced.
@@ -66,11 +64,6 @@ def _file_problems(workspace: Workspace, video: Video) -> list[EcsError]:
         locate(workspace, video)
     except (EcsError, OSError) as error:
         return [explain(error)]
-    if all(
-        path(workspace, video, tracklet.number).exists()
-        for person in persons.of_video(workspace, video.id)
-        for tracklet in persons.tracklets(workspace, person.id)
-        for path in (derived.tracklet_numbers, derived.face_video)
-    ):
+    if video.analysis is None or derived.is_whole(workspace, video):
         return []
-    return [EcsError(video.name, "files of its analysis are gone", "Analyse it again.")]
+    return [EcsError(video.name, "files of its analysis are gone or damaged", "Analyse it again.")]

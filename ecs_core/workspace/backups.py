@@ -1,5 +1,6 @@
-"""Rolling copies of the database, in the workspace's `backups` folder."""
+"""Rolling copies of the database, and a copy of each model, in the workspace's `backups` folder."""
 
+import shutil
 import time
 from contextlib import closing, suppress
 from datetime import UTC, datetime
@@ -11,6 +12,7 @@ from ecs_core.workspace.connection import DamagedError, connect, damage, explain
 
 INTERVAL_S = 600
 ROLLING = "rolling"
+_MODELS = "models/[!.]*.safetensors"
 _STAMP = "%Y%m%dT%H%M%S.%fZ"
 _KEPT = {_STAMP: 6, "%Y%m%d%H": 8, "%Y%m%d": 14, "%Y%m": 12}
 """The newest copy of each of so many moments, hours, days and months."""
@@ -41,7 +43,7 @@ def new_path(database: Path, reason: str) -> Path:
 
 
 def make(database: Path, reason: str) -> Path:
-    """Copy the database. A damaged one is refused, so that it never displaces a sound copy."""
+    """Copy the database and new models. A damaged database never displaces a sound copy."""
     path = new_path(database, reason)
     with explained(database), atomic(path) as partial:
         partial.touch(0o600)
@@ -49,7 +51,19 @@ def make(database: Path, reason: str) -> Path:
             source.backup(copy)
             if damage(copy):
                 raise DamagedError.at(database)
+    for model in database.parent.glob(_MODELS):
+        kept = path.parent / "models" / model.name
+        if not kept.exists() or kept.stat().st_mtime < model.stat().st_mtime:
+            _copy(model, kept)
     return path
+
+
+def restore_models(database: Path) -> None:
+    """Bring back the models that are gone without having been put in their bin."""
+    models = database.parent / "models"
+    for kept in (database.parent / "backups").glob(_MODELS):
+        if not (models / kept.name).exists() and not any(models.glob(f"bin/{kept.stem}-*")):
+            _copy(kept, models / kept.name)
 
 
 def make_if_due(database: Path) -> None:
@@ -67,3 +81,8 @@ def make_if_due(database: Path) -> None:
         kept.update(list(newest_of.values())[-count:])
     for backup in set(rolling) - kept:
         backup.path.unlink(missing_ok=True)
+
+
+def _copy(source: Path, target: Path) -> None:
+    with atomic(target) as partial:
+        shutil.copyfile(source, partial)

@@ -1,6 +1,5 @@
 """Opening a workspace, and transactions on its database."""
 
-import os
 import sqlite3
 import threading
 from collections import defaultdict
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ecs_core.errors import EcsError, StorageError
+from ecs_core.files import PathLike
 from ecs_core.workspace import backups, migrations
 from ecs_core.workspace.connection import connect, explained
 
@@ -21,9 +21,12 @@ _WRITERS: defaultdict[Path, threading.RLock] = defaultdict(threading.RLock)
 
 
 class Workspace:
-    """One folder, made if need be. Threads may share it; each gets its own connection."""
+    """One folder, made if need be. Threads may share it; each gets its own connection.
 
-    def __init__(self, root: str | os.PathLike[str], *, create: bool = True) -> None:
+    Opening it makes a backup if one is due, unless the caller sees to those.
+    """
+
+    def __init__(self, root: PathLike, *, create: bool = True, back_up: bool = True) -> None:
         self.root = Path(root).expanduser().resolve()
         self.database = self.root / DATABASE
         self._local = threading.local()
@@ -33,7 +36,7 @@ class Workspace:
             found = migrations.version(self._connection(), self.database)
             if found < migrations.latest():
                 migrations.migrate(self._connection(), self.database)
-        if found:
+        if found and back_up:
             with suppress(StorageError, OSError):  # a full or read-only disk can still be read
                 backups.make_if_due(self.database)
 
@@ -85,4 +88,4 @@ class Workspace:
         self.database.touch(0o600)
 
 
-WorkspaceLike = Workspace | str | os.PathLike[str]
+WorkspaceLike = Workspace | PathLike

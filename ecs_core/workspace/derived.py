@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from zipfile import BadZipFile
+from zipfile import BadZipFile, is_zipfile
 
 from ecs_core import tracks
 from ecs_core.tracks import Track
@@ -77,6 +77,17 @@ def tracklet_numbers(workspace: Workspace, video: Video, number: int) -> Path:
 def face_video(workspace: Workspace, video: Video, number: int) -> Path:
     """A square H.264 video with one frame for each of the tracklet's, timed as they are, from 0."""
     return analysis_files(workspace, video).face_video(number)
+
+
+def is_whole(workspace: Workspace, video: Video) -> bool:
+    """Whether the video has an analysis, with all of its files."""
+    files = analysis_files(workspace, video)
+    return files.cuts.exists() and all(
+        is_zipfile(files.tracklet_numbers(tracklet.number))
+        and files.face_video(tracklet.number).exists()
+        for person in persons.of_video(workspace, video.id, with_ignored=True)
+        for tracklet in persons.tracklets(workspace, person.id)
+    )
 
 
 def load_track(workspace: Workspace, person: Person) -> Track | None:

@@ -32,12 +32,9 @@ def standings(workspace: Workspace, coder: str, *, own: bool) -> dict[int, Stand
     return {id_: Standing(bool(file), bool(done), share) for id_, file, done, share in rows}
 
 
-def stamp(workspace: Workspace) -> tuple[float | None, ...]:
-    """Changes when a video is added or labelled, or a scatter check finds something else."""
-    (row,) = workspace.query(
-        "SELECT (SELECT max(id) FROM videos), (SELECT max(id) FROM runs),"
-        " (SELECT total(score) + count(*) FROM scatter_checks)"
-    )
+def stamp(workspace: Workspace) -> tuple[int | None, ...]:
+    """Changes when a video is added or labelled."""
+    (row,) = workspace.query("SELECT (SELECT max(id) FROM videos), (SELECT max(id) FROM runs)")
     return tuple(row)
 
 

@@ -48,6 +48,7 @@ def restore(root: Path, backup: Path | None) -> tuple[Path, Path | None]:
             " max(ifnull(max(seq), 0), ?) FROM sqlite_sequence WHERE name = 'videos'",
             (max(used, default=0),),
         )
+    backups.restore_models(database)
     return chosen, kept
 
 

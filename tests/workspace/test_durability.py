@@ -3,6 +3,7 @@ import shutil
 import sqlite3
 import stat
 import tempfile
+import time
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -11,6 +12,7 @@ import pytest
 
 from ecs_core.errors import EcsError, StorageError
 from ecs_core.labels import Interval, Labels, paint
+from ecs_core.workflows import models
 from ecs_core.workflows.add import add_videos
 from ecs_core.workflows.library.upload import keep
 from ecs_core.workflows.upkeep import check, restore
@@ -123,6 +125,19 @@ def test_restoring_can_be_undone_and_gives_no_video_id_twice(workspace):
     assert codings.every(workspace) == [coding]
 
 
+def test_a_restore_brings_back_lost_models_but_no_deleted_one(workspace):
+    lost, deleted = (models.model_file(workspace, name) for name in ("lost", "deleted"))
+    for weights, later_s in (b"first", 0), (b"retrained", 10):
+        for path in lost, deleted:
+            path.write_bytes(weights)
+            os.utime(path, (time.time() + later_s,) * 2)
+        backups.make(workspace.database, "asked")
+    lost.unlink()
+    models.delete_model(workspace, "deleted")
+    restore(workspace.root)
+    assert (lost.read_bytes(), deleted.exists()) == (b"retrained", False)
+
+
 def test_a_restore_does_not_revive_a_withdrawn_link(workspace):
     token = team.invite(workspace, "B")
     backups.make(workspace.database, "asked")
@@ -176,3 +191,10 @@ def test_the_check_finds_labels_that_left_their_history(workspace):
         db.execute("UPDATE codings SET labels = replace(labels, '1000', '1001')")
     (problem,) = check(workspace)
     assert "A's labels of person1" in str(problem)
+
+
+def test_the_check_finds_a_damaged_file_of_an_analysis(analysed):
+    assert check(analysed) == []
+    next(analysed.root.glob("derived/*/*/tracklet-0.npz")).write_bytes(b"cut short")
+    (problem,) = check(analysed)
+    assert "Analyse it again" in str(problem)

@@ -10,7 +10,7 @@ from ecs_core.workspace import Workspace, backups
 
 def backup_panel(workspace: Workspace) -> None:
     st.markdown(
-        f"Your labels and models are copied every {backups.INTERVAL_S // 60} minutes while you work."
+        f"Labels and models are copied every {backups.INTERVAL_S // 60} minutes while you work."
         " To go back to a copy, close the app and run `ecs restore [FILE] -w FOLDER`."
     )
     with st.container(horizontal=True):

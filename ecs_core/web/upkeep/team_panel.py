@@ -53,6 +53,9 @@ def _access(member: Member | None) -> list[str]:
 
 
 def _link_buttons(workspace: Workspace, coder: str, member: Member | None) -> None:
+    if member and member.has_link:
+        withdraw = partial(team.withdraw, workspace, coder)
+        st.button("Withdraw", key=f"withdraw_{coder}", on_click=withdraw)
     st.button(
         "New link" if member else "Make a blind link",
         key=f"relink_{coder}",
@@ -61,9 +64,6 @@ def _link_buttons(workspace: Workspace, coder: str, member: Member | None) -> No
         on_click=links.make_link,
         args=(workspace, coder, member.blind if member else True),
     )
-    if member and member.has_link:
-        withdraw = partial(team.withdraw, workspace, coder)
-        st.button("Withdraw", key=f"withdraw_{coder}", on_click=withdraw)
 
 
 def _assign(workspace: Workspace, coder: str, shares: dict[int, float]) -> None:

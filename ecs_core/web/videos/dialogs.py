@@ -18,6 +18,10 @@ def open_dialog(
     st.session_state[_KEY] = title, draw, width
 
 
+def is_open() -> bool:
+    return _KEY in st.session_state
+
+
 def close_dialog() -> None:
     st.session_state.pop(_KEY, None)
 
@@ -30,7 +34,7 @@ def finish() -> None:
 
 def show_dialog() -> None:
     """Draw the open one, if any. Call it last on the page."""
-    if _KEY in st.session_state:
+    if is_open():
         title, draw, width = st.session_state[_KEY]
 
         @st.dialog(plain(title), width=width, on_dismiss=close_dialog)

@@ -39,7 +39,7 @@ def next_steps(workspace: Workspace, entries: Sequence[Entry]) -> None:
     if sum(e.seated and is_numbered(part.person for part in e.parts) for e in entries) > 1:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(
-                "If each seat has its role, put those in place of person1 and person2.",
+                "Does each seat have its role? Then put the roles in place of person1 and person2.",
                 width="content",
             )
             if st.button(toolbar.BY_SEAT):

@@ -1,13 +1,14 @@
 """The list of videos: search, filter, order and paging."""
 
 import re
+import time
 from collections.abc import Callable, Iterable
 
 import streamlit as st
 
 from ecs_core.web.job_panel import job_panel
 from ecs_core.web.paging import paged
-from ecs_core.web.videos import hints, rows
+from ecs_core.web.videos import dialogs, hints, rows
 from ecs_core.workflows import review
 from ecs_core.workflows.assist import Ranked
 from ecs_core.workflows.library import background, scatter
@@ -74,13 +75,15 @@ def video_list(workspace: Workspace, viewer: Viewer, *, only_assigned: bool) -> 
 
 
 def follow_work(workspace: Workspace, seen: object, *, unchecked: bool) -> None:
-    """Show each video as it is added, analysed or checked. `seen` is the page's `overview.stamp`."""
+    """Redraw as videos are added, analysed or checked. `seen` is the page's `overview.stamp`."""
+    drawn_at = time.time()
 
     @st.fragment(run_every=1 if unchecked else 3 if jobs.pending(workspace) else None)
     def watch() -> None:
-        if overview.stamp(workspace) != seen:
+        news = overview.stamp(workspace) != seen or scatter.checked_since(workspace, drawn_at)
+        if news and not dialogs.is_open():
             st.rerun()
-        if unchecked:
+        if unchecked and not news:
             scatter.catch_up(workspace)
 
     watch()

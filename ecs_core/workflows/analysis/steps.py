@@ -7,7 +7,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from zipfile import is_zipfile
 
 from filelock import FileLock, Timeout
 
@@ -31,14 +30,14 @@ _ANALYSIS_PREFIX = "analysis-"
 _EXTRAS = {derived.waveform: outputs.write_waveform, derived.thumbnail: outputs.write_thumbnail}
 
 
-def steps(workspace: Workspace, video_id: int, method: str, again: bool) -> Steps:
-    """A video that lacks nothing is not read."""
+def steps(workspace: Workspace, video_id: int, method: str, *, again: bool, cores: int) -> Steps:
+    """A video that lacks nothing is not read. `cores` is how many it has to itself."""
     with _alone(workspace, video_id) as folder:
         video = videos.get(workspace, video_id)
         path = locate(workspace, video)
         # The parts are removed last, so they also mark an analysis that was stopped near its end.
         unfinished = again or any(folder.glob(f"{_SCAN_PREFIX}*"))
-        if not unfinished and is_whole(workspace, video):
+        if not unfinished and derived.is_whole(workspace, video):
             yield _missing_media(workspace, video, path)
             for person in persons.of_video(workspace, video.id):
                 if method not in {run.name for run in runs.of_person(workspace, person.id)}:
@@ -47,21 +46,12 @@ def steps(workspace: Workspace, video_id: int, method: str, again: bool) -> Step
             yield _missing_media(workspace, video, path)
             raise _no_face(path)
         else:
-            yield from _analysing(workspace, video, probe(path), method)
+            yield from _analysing(workspace, video, probe(path), method, cores)
 
 
-def is_whole(workspace: Workspace, video: Video) -> bool:
-    """Whether the video has an analysis, with all of its files."""
-    files = derived.analysis_files(workspace, video)
-    return files.cuts.exists() and all(
-        is_zipfile(files.tracklet_numbers(tracklet.number))
-        and files.face_video(tracklet.number).exists()
-        for person in persons.of_video(workspace, video.id, with_ignored=True)
-        for tracklet in persons.tracklets(workspace, person.id)
-    )
-
-
-def _analysing(workspace: Workspace, video: Video, info: VideoInfo, method: str) -> Steps:
+def _analysing(
+    workspace: Workspace, video: Video, info: VideoInfo, method: str, cores: int
+) -> Steps:
     """Scan the parts that are not there yet, join them all, and label the persons."""
     folder, pack, version = (
         derived.video_folder(workspace, video.id),
@@ -70,8 +60,9 @@ def _analysing(workspace: Workspace, video: Video, info: VideoInfo, method: str)
     )
     parts = scan.plan(info, folder / (_SCAN_PREFIX + version))
     with_proxy = _settle_proxy(workspace, video, info)
+    scanning = partial(scan.scan, with_proxy=with_proxy, spare_core=len(parts) < cores)
     yield [
-        Call(partial(scan.scan, info, p, pack, with_proxy), (p.stop - p.start) / len(info.frames))
+        Call(partial(scanning, info, p, pack), (p.stop - p.start) / len(info.frames))
         for p in parts
         if not p.folder.exists()
     ] + _missing_extras(workspace, video, info)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ecs_core.errors import EcsError
 from ecs_core.progress import Progress, silent
 from ecs_core.workflows import jobs
-from ecs_core.workspace import Workspace, overview, settings, videos
+from ecs_core.workspace import Workspace, imports, overview, settings, videos
 from ecs_core.workspace import jobs as queue
 from ecs_core.workspace.videos import Video
 
@@ -44,7 +44,8 @@ def analysis(
 
     if path:
         done = analyze(path, workspace, progress=progress)
-        if any(Path(path).rglob("[!.]*.eaf")):
+        imported = any(imports.original(workspace, video.id) for video in done.videos)
+        if not imported and any(Path(path).rglob("[!.]*.eaf")):
             settings.put(workspace, _ELAN_FOLDER, [path, overview.last_import(workspace)])
     else:
         present = videos.display_names(workspace)

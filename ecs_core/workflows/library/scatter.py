@@ -28,3 +28,8 @@ def catch_up(workspace: Workspace) -> None:
             jobs.submit(workspace, scatter_ranking, "Scatter check")
     elif last.stalled:
         jobs.wake(workspace)
+
+
+def checked_since(workspace: Workspace, moment: float) -> bool:
+    """Whether a job has ended after this `time.time()`."""
+    return any(not job.active and job.heard_at > moment for job in queue.latest(workspace, JOB))
