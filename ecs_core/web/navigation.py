@@ -6,6 +6,7 @@ import streamlit as st
 
 from ecs_core.errors import EcsError, explain
 from ecs_core.web import context, warmup
+from ecs_core.web.preload import preload
 from ecs_core.web.text import plain
 from ecs_core.workspace.team import Viewer
 
@@ -37,7 +38,7 @@ def run(folder: Path) -> None:
     with warmup.held_back(folder):
         page.run()
     if page.title == "Videos":
-        warmup.preload_charts(folder)
+        preload(folder)
 
 
 def show_error(error: Exception) -> bool:

@@ -6,6 +6,7 @@ from benchmarks.reviewing import scatter_checks
 from benchmarks.simulator import simulate
 from ecs_core.labels import CONTACT, Interval, Labels, Span, State, paint, spans
 from ecs_core.targets.aids import scatter
+from tests.support.looks import Look, perform
 from tests.support.simulated import SEQUENCES, two_partners
 
 
@@ -46,6 +47,13 @@ def test_contact_that_was_left_out_is_listed_once_it_is_reviewed():
         for found in (scatter.check(talk.track, talk.frames, it) for it in (unreviewed, reviewed))
     )
     assert before == spans.total_ms([longest]) > 5 * after
+
+
+def test_a_wrong_start_alone_is_no_shift_in_time():
+    track, frames = perform([Look(20)])
+    labels = Labels((Interval(2000, 20_000, CONTACT),), reviewed=(Span(0, 20_000),))
+    found = scatter.check(track, frames, labels)
+    assert (found.stretches, found.late_ms) == ((Span(0, 2000),), 0)
 
 
 def test_too_little_contact_or_no_eyes_give_no_score():

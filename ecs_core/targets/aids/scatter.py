@@ -21,7 +21,9 @@ _WELL_INSIDE = 0.5
 """In radii: a look-away this close to a target's centre is listed as missed contact."""
 _SHORTEST_SHIFT_MS, _LONGEST_SHIFT_MS = 300, 5000
 _LEAST_MENDED, _LEAST_MENDED_MS = 0.35, 1000
-"""A shift in time is reported if it removes this share of the disagreement, and this much."""
+"""A shift in time is named if it removes this share of the disagreement, and this much of it."""
+_LEAST_AWAY_MS = 2000
+"""With less coded looking away than this, some shift may fit by luck."""
 
 
 @dataclass(frozen=True)
@@ -112,14 +114,20 @@ def _off_target(gaze_deg: Floats, own: Bools, away: Bools, radius_deg: Floats) -
 
 
 def _late_ms(coded: Floats, measured: Floats, step_ms: float) -> int:
-    """Both have 1 for each frame on a target, −1 for one off it, and 0 where that is unknown."""
+    """Both have 1 for each frame on a target, −1 for one off it, and 0 where that is unknown.
+
+    Time before the first contact and after the last is left out, as a shift itself empties it.
+    """
+    first, last = np.flatnonzero(coded > 0)[[0, -1]]
     reach = min(round(_LONGEST_SHIFT_MS / step_ms), len(coded) // 4)
-    coded = np.pad(coded, reach)
+    coded = np.pad(coded[first : last + 1], (reach + first, reach + len(coded) - last - 1))
+    if (coded < 0).sum() * step_ms < _LEAST_AWAY_MS:
+        return 0
     both = np.maximum(np.correlate(np.abs(coded), np.abs(measured)), 1)
     wrong = (1 - np.correlate(coded, measured) / both) / 2
-    late_ms, mended = (wrong.argmin() - reach) * step_ms, wrong[reach] - wrong.min()
+    late_ms, mended = round((int(wrong.argmin()) - reach) * step_ms), wrong[reach] - wrong.min()
     clear = mended >= max(_LEAST_MENDED * wrong[reach], _LEAST_MENDED_MS / step_ms / both[reach])
-    return round(late_ms) if clear and abs(late_ms) >= _SHORTEST_SHIFT_MS else 0
+    return late_ms if clear and abs(late_ms) >= _SHORTEST_SHIFT_MS else 0
 
 
 def _worst_first(frames: FrameTable, far: Floats) -> tuple[Span, ...]:

@@ -87,6 +87,7 @@ def _verdict(coding: Ranked, found: Scatter) -> None:
         when = "earlier" if found.late_ms > 0 else "later"
         text += f" The labels would fit best **{abs(found.late_ms) / 1000:.1f} s {when}**."
     st.markdown(text)
-    if st.button("Check in Review", type="primary" if found.too_scattered else "secondary"):
+    suspect = found.too_scattered or found.late_ms
+    if st.button("Check in Review", type="primary" if suspect else "secondary"):
         where = {"person": str(coding.person_id), "coder": coding.coder, "check": "1"}
         st.switch_page("pages/review.py", query_params=where)

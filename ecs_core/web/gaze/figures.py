@@ -19,7 +19,7 @@ _MOST_BARS = 1200
 _LEAST_SPAN = {"degrees": 40, "mm": 700}
 _LAYOUT = {
     "height": 440,
-    "margin": {"l": 56, "r": 0, "t": 28, "b": 76, "autoexpand": False},
+    "margin": {"l": 56, "r": 0, "t": 28, "b": 50, "autoexpand": False},
     "title_font_size": 14,
     "datarevision": 1,
 }
@@ -143,7 +143,7 @@ def _scatter(
         "title_text": title,
         "shapes": shapes,
         "hovermode": "closest",
-        "legend": {"orientation": "h", "y": -0.14, "itemsizing": "constant"},
+        "legend": {"orientation": "h", "y": 1, "yanchor": "top", "itemsizing": "constant"},
         "xaxis": {
             **_AXIS,
             "title_text": f"to the picture's right ({units})",

@@ -1,0 +1,73 @@
+"""Having the browser load the other pages' code while the user looks at the first."""
+
+from itertools import count
+from pathlib import Path
+
+import streamlit as st
+
+from ecs_core.web import context, warmup
+from ecs_core.web.pickers import usual_person
+from ecs_core.web.review import component
+
+_TICK_S = 0.25
+_DRAW, _LOAD_GAZE, _STOP = 2, 3, 5
+"""The timer's ticks. A browser that is still busy with the first page sends them later."""
+_CHART = {
+    "data": [{"y": list(range(300)), "mode": "markers", "marker": {"opacity": 0.5}}],
+    "layout": {
+        "showlegend": True,
+        "title": {"text": "unseen"},
+        "yaxis": {"scaleanchor": "x"},
+        "shapes": [{"type": "path", "path": "M0,0L1,1"}],
+    },
+}
+"""Like the Gaze page's, as Plotly's code is slow the first time that it runs."""
+_UNSEEN = """<style>
+div:has(> .st-key-preloaded) {position: fixed; top: 0; width: 200px; visibility: hidden}
+</style>"""
+
+
+def preload(folder: Path) -> None:
+    """Once a session, draw the other pages' elements out of sight, so the browser has their code.
+
+    It waits for a timer, as that code would otherwise hold up the page that is being drawn.
+    """
+    if st.session_state.get("preloaded"):
+        return
+    ticks = count()
+
+    @st.fragment(run_every=_TICK_S)
+    def unseen() -> None:
+        tick = next(ticks)
+        if tick >= _STOP:
+            st.rerun()  # Nothing else stops the timer.
+        if tick >= _DRAW:
+            st.session_state["preloaded"] = True
+            with warmup.held_back(folder):
+                _one_of_each()
+        if tick == _LOAD_GAZE:
+            _load_gaze()
+
+    st.html(_UNSEEN)
+    with st.container(key="preloaded"):
+        unseen()
+
+
+def _one_of_each() -> None:
+    """The elements whose code Streamlit fetches only on first use, behind a placeholder."""
+    component.preload()
+    st.plotly_chart(_CHART)
+    st.dataframe({"text": ["unseen"], "number": [0.5]})
+    for widget in (st.slider, st.toggle, st.number_input):
+        widget("unseen")
+    st.multiselect("unseen", [])
+    st.download_button("unseen", "")
+    st.page_link("pages/review.py", label="unseen")
+
+
+def _load_gaze() -> None:
+    """Reading the gaze of a long video takes longer than opening a page should."""
+    from ecs_core.workflows.gaze import view
+
+    if person := usual_person(context.workspace()):
+        view.load(context.workspace(), person)
