@@ -93,6 +93,20 @@ def test_unsent_edits_go_to_their_own_person_when_another_is_opened(app, scene, 
     assert other.coding() is None
 
 
+def test_unsent_edits_for_a_person_who_is_gone_are_listed_until_they_are_discarded(
+    app, scene, page
+):
+    page.evaluate("() => { window.fetch = () => Promise.reject(); }")
+    scene.label(7000, 8000, "u")
+    scene.says("failed")
+    persons.retire(app[0], scene.person.id)
+    page.once("dialog", lambda question: question.accept())
+    Scene(app, page)
+    expect(page.get_by_role("listitem")).to_have_text("label: uncertain, 0:07.000 to 0:08.000")
+    page.get_by_role("button", name="Discard them").click()
+    assert not page.evaluate("Object.keys(localStorage).some((slot) => slot.startsWith('ecs-'))")
+
+
 @pytest.mark.parametrize("choice", ["Apply mine on top", "Discard mine"])
 def test_the_tab_that_saves_second_is_asked(app, scene, page, choice):
     page.route("**/version", lambda route: route.abort())

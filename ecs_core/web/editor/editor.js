@@ -1,24 +1,32 @@
 /** The editor's state. Views read it and draw; commands and pointers change it. */
 
-import { routesOf } from "./api.js";
-import { Coding } from "./coding.js";
-import { h } from "./dom.js";
-import { NearbyTiles } from "./eyes.js";
-import { label } from "./gestures.js";
-import { Hold } from "./hold.js";
-import { AWAY, disagreement, hasSuggestions, nameOf, segmentAt, targetNumber } from "./labels.js";
-import { Player } from "./player.js";
-import { Queue } from "./queue.js";
-import { Saving } from "./saving.js";
-import { subtract, union } from "./spans.js";
-import { View } from "./view.js";
+import { NearbyTiles } from "./eyes/tiles.js";
+import { Hold } from "./keys/hold.js";
+import { Coding } from "./labels/coding.js";
+import { label } from "./labels/gestures.js";
+import {
+  AWAY,
+  disagreement,
+  hasSuggestions,
+  nameOf,
+  segmentAt,
+  targetNumber,
+} from "./labels/labels.js";
+import { subtract, union } from "./labels/spans.js";
+import { Player } from "./player/player.js";
+import { Queue } from "./queue/queue.js";
+import { routesOf } from "./sync/api.js";
+import { Saving } from "./sync/saving.js";
+import { View } from "./timeline/view.js";
+import { h } from "./ui/dom.js";
 
 /**
- * @typedef {import("./labels.js").Labels} Labels
- * @typedef {import("./spans.js").Span} Span
- * @typedef {{coder: string, author: string, person: string, coding_id: ?number, revision: number, origin: ?string,
+ * @typedef {import("./labels/labels.js").Labels} Labels
+ * @typedef {import("./labels/spans.js").Span} Span
+ * @typedef {{coder: string, author: string, owner: boolean,
+ *   person: string, coding_id: ?number, revision: number, origin: ?string,
  *   run_id: ?number, blind: boolean, recorded_blind: boolean, labels: Labels,
- *   history: import("./coding.js").Edit[], lanes: {name: string, run_id: ?number, labels: Labels}[],
+ *   history: import("./labels/coding.js").Edit[], lanes: {name: string, run_id: ?number, labels: Labels}[],
  *   place_ms: number, colours: object}} Desk What the coding route answers.
  * @typedef {{box?: Int16Array, eyes?: Float32Array, blink?: Uint8Array, gaze?: Float32Array,
  *   ray?: Int16Array, confidence?: Uint8Array, sound?: Uint8Array, cuts?: Float64Array}} Measures
@@ -47,8 +55,8 @@ export class Editor {
   #followed = -1;
 
   /**
-   * @param {import("./api.js").Address} address
-   * @param {import("./frames.js").Frames} frames
+   * @param {import("./sync/api.js").Address} address
+   * @param {import("./labels/frames.js").Frames} frames
    * @param {Desk} desk
    */
   constructor(root, videoId, address, frames, desk) {

@@ -1,18 +1,14 @@
 /** Mounting the editor in Streamlit's component, and taking it down again. */
 
-import { get, getArrays, routesOf } from "./api.js";
-import { COMMANDS } from "./commands.js";
-import { h } from "./dom.js";
 import { Editor } from "./editor.js";
-import { Frames } from "./frames.js";
-import { listen, run } from "./keys.js";
-import { Panel } from "./panel.js";
-import { sendLeftovers } from "./saving.js";
-import { Scatter } from "./scatter.js";
-import { Stage } from "./stage.js";
-import { Strip } from "./strip.js";
-import { Timeline } from "./timeline.js";
-import { Toolbar } from "./toolbar.js";
+import { COMMANDS } from "./keys/commands.js";
+import { run } from "./keys/keys.js";
+import { Frames } from "./labels/frames.js";
+import { assemble } from "./layout.js";
+import { readTheme, watchPage } from "./page.js";
+import { get, getArrays, routesOf } from "./sync/api.js";
+import { sendLeftovers, sendOthers } from "./sync/leftovers.js";
+import { h } from "./ui/dom.js";
 
 const RETRY_MS = 2000;
 const mounted = new WeakMap();
@@ -66,7 +62,7 @@ async function open(parent, { workspace, coder, video, person }, signal) {
     assemble(editor, playing, signal);
     watchPage(editor, signal);
     if (stuck.length) editor.saving.resolve(stuck);
-    editor.saving.sendOthers();
+    sendOthers(editor);
     return editor;
   }
 }
@@ -75,98 +71,4 @@ async function open(parent, { workspace, coder, video, person }, signal) {
 async function openDesk(address) {
   const stuck = await sendLeftovers(address);
   return { desk: await routesOf(address).get("coding"), stuck };
-}
-
-/** @param {Editor} editor */
-function assemble(editor, playing, signal) {
-  const { root, player, frames, view } = editor;
-  readTheme(editor);
-  const [stage, scatter, panel] = [new Stage(editor), new Scatter(editor), new Panel(editor)];
-  const [toolbar, strip, timeline] = [new Toolbar(editor), new Strip(editor), new Timeline(editor)];
-  const top = h(".top", {}, stage.picture, stage.face, scatter.element, panel.element);
-  root.replaceChildren(
-    top,
-    toolbar.element,
-    strip.element,
-    timeline.element,
-    toolbar.status,
-    panel.banner,
-  );
-  const state = {
-    draw: () => Object.assign(root.dataset, { frame: player.frame, shown: player.shown }),
-  };
-  editor.views = [stage, scatter, panel, toolbar, strip, timeline, state];
-  player.seek(frames.at(editor.desk.place_ms));
-  view.fit([editor.now, editor.now], 1, view.length);
-  listen(editor, Object.values(COMMANDS), signal);
-  root.addEventListener("mousedown", (event) => {
-    if (event.target.closest("dialog, input, select")) return;
-    event.preventDefault();
-    root.focus();
-  });
-  root.focus({ preventScroll: true });
-
-  playing.then(({ problem, offset_us, width, height }) => {
-    if (signal.aborted) return;
-    if (problem) return editor.loseVideo(problem);
-    stage.setSize(width, height);
-    player.load(`/ecs/videos/${editor.videoId}/play`, offset_us);
-  });
-  editor.api
-    .getArrays("measurements")
-    .then((measures) => (editor.measures = measures))
-    .catch((error) => editor.say(error.message))
-    .then(() => {
-      scatter.element.hidden = !editor.measures.gaze;
-      stage.face.hidden = !editor.measures.eyes;
-      editor.refresh();
-      if (!signal.aborted) editor.queue.fetch();
-    });
-}
-
-/** Fill the window, save before leaving, and look for changes on coming back. @param {Editor} editor */
-function watchPage(editor, signal) {
-  const { root, saving, player } = editor;
-  const on = (type, handle) => addEventListener(type, handle, { signal });
-  const fit = () =>
-    root.style.setProperty("--top", `${Math.max(root.getBoundingClientRect().top, 0)}px`);
-  const observer = new ResizeObserver(fit);
-  observer.observe(root);
-  const catchUp = () =>
-    saving.catchUp().then(
-      (loaded) => loaded && editor.say("Loaded changes that were made elsewhere."),
-      () => {},
-    );
-  on("focus", catchUp);
-  on("online", () => saving.outbox.flush());
-  on("visibilitychange", () => document.hidden && player.pause());
-  on("beforeunload", (event) => saving.outbox.state === "failed" && event.preventDefault());
-  on("pagehide", () => {
-    editor.release();
-    saving.outbox.sendRest();
-    saving.sendPlace();
-  });
-  signal.addEventListener("abort", () => {
-    observer.disconnect();
-    editor.release();
-    player.close();
-    saving.close();
-    editor.queue.close();
-    editor.views = [];
-  });
-}
-
-/** @param {Editor} editor */
-function readTheme(editor) {
-  const style = getComputedStyle(editor.root);
-  const read = (name) => style.getPropertyValue(name).trim();
-  const theme = {
-    text: read("--st-text-color"),
-    background: read("--st-secondary-background-color"),
-    primary: read("--st-primary-color"),
-    playhead: read("--playhead"),
-    font: style.fontFamily,
-  };
-  if (JSON.stringify(theme) !== JSON.stringify(editor.theme)) editor.theme = theme;
-  editor.refresh();
 }

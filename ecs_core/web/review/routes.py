@@ -27,13 +27,14 @@ _UNCACHED = {"Cache-Control": "no-store"}
 
 def coding(request: Request) -> Response:
     """The labels and their history, and the lanes to show beside them."""
-    workspace, person = context.workspace(), person_of(request)
+    workspace, sender, person = context.workspace(), context.sender(request), person_of(request)
     viewer = _coder_of(request, person)
     desk = review.open_desk(workspace, person.id, viewer)
     stored = desk.coding
     answer = {
         "coder": viewer.name,
-        "author": context.sender(request).name,
+        "author": sender.name,
+        "owner": sender.owner,
         "person": person.name,
         "coding_id": stored and stored.id,
         "revision": stored.revision if stored else 0,
@@ -44,7 +45,7 @@ def coding(request: Request) -> Response:
         "labels": desk.labels.to_json(),
         "history": [{"action": e.action, "patch": e.patch.to_json()} for e in desk.history],
         "lanes": [{**vars(lane), "labels": lane.labels.to_json()} for lane in desk.lanes],
-        "place_ms": review.place(workspace, person.id, context.sender(request)),
+        "place_ms": review.place(workspace, person.id, sender),
         "colours": {"targets": colours.TARGETS, "plain": colours.PLAIN},
     }
     return JSONResponse(answer, headers=_UNCACHED)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -11,6 +10,7 @@ from ecs_core.labels.frames import segments
 from ecs_core.tracks import Floats, Ints, Track
 from ecs_core.video.picture import Picture, Pixels, Square
 from ecs_core.video.seek import own_pictures
+from ecs_core.workflows.gaze import kept
 from ecs_core.workspace import Workspace, derived, persons, videos
 from ecs_core.workspace.persons import Person
 
@@ -22,8 +22,8 @@ _SIDE_IN_EYE_SPANS = 1.75
 def eye_tiles(workspace: Workspace, person: Person, frames: Sequence[int]) -> bytes:
     """A JPEG with a square around the eyes in each frame, top to bottom; grey without a face."""
     sheet = np.full((len(frames), TILE_PX, TILE_PX, 3), 96, np.uint8)
-    if found := faces(workspace, person):
-        track, eyes = found
+    if (track := kept.track(workspace, person)) is not None:
+        eyes = eye_squares(track)
         video = videos.get(workspace, person.video_id)
         starts = {t.number: t.start_frame for t in persons.tracklets(workspace, person.id)}
         rows = np.searchsorted(track.frame, frames).clip(max=len(track) - 1)
@@ -34,25 +34,8 @@ def eye_tiles(workspace: Workspace, person: Person, frames: Sequence[int]) -> by
                 first = int(track.frame[own[0]]) - starts[number]
                 decoded = own_pictures(path, first, len(own))
                 sheet[tiles[group]] = list(map(_tile, decoded, track.crop_px[own], eyes[own]))
-    return cv2.imencode(".jpg", sheet.reshape(-1, TILE_PX, 3)[..., ::-1])[1].tobytes()
-
-
-def faces(workspace: Workspace, person: Person) -> tuple[Track, Floats] | None:
-    """The track and its eye squares. The strip asks many times a second, so they are kept."""
-    video = videos.get(workspace, person.video_id)
-    paths = [
-        derived.tracklet_numbers(workspace, video, tracklet.number)
-        for tracklet in persons.tracklets(workspace, person.id)
-    ]
-    return _load(workspace, person, tuple(filter(Path.exists, paths)))
-
-
-@lru_cache(maxsize=10)
-def _load(
-    workspace: Workspace, person: Person, _files: tuple[Path, ...]
-) -> tuple[Track, Floats] | None:
-    track = derived.load_track(workspace, person)
-    return None if track is None else (track, _eye_squares(track))
+    picture = cv2.cvtColor(sheet.reshape(-1, TILE_PX, 3), cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".jpg", picture)[1].tobytes()
 
 
 def _in_a_row(track: Track, rows: Ints) -> Iterator[tuple[int, slice]]:
@@ -69,7 +52,8 @@ def _tile(face: Picture, crop_px: Floats, eyes: Floats) -> Pixels:
     return face.crop(to_face @ np.vstack([to_frame, [0, 0, 1]]), TILE_PX)
 
 
-def _eye_squares(track: Track) -> Floats:
+@lru_cache(maxsize=6)
+def eye_squares(track: Track) -> Floats:
     """(n, 4) a `Square` centred on the eyes. Its place follows them quickly, the rest slowly."""
     corners = track.landmarks_px[:, :4].astype(np.float64)
     dx, dy = (corners[:, 3] - corners[:, 0]).T

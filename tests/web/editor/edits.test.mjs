@@ -2,14 +2,18 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { confirm } from "../../../ecs_core/web/editor/actions.js";
-import { Coding } from "../../../ecs_core/web/editor/coding.js";
-import { Frames, clock } from "../../../ecs_core/web/editor/frames.js";
-import * as gestures from "../../../ecs_core/web/editor/gestures.js";
-import { spell } from "../../../ecs_core/web/editor/keys.js";
-import { AWAY, apply, choices, diff, inverse } from "../../../ecs_core/web/editor/labels.js";
-import { Player } from "../../../ecs_core/web/editor/player.js";
-import { Queue } from "../../../ecs_core/web/editor/queue.js";
+import { Hold } from "../../../ecs_core/web/editor/keys/hold.js";
+import { spell } from "../../../ecs_core/web/editor/keys/keys.js";
+import { Coding } from "../../../ecs_core/web/editor/labels/coding.js";
+import { Frames } from "../../../ecs_core/web/editor/labels/frames.js";
+import * as gestures from "../../../ecs_core/web/editor/labels/gestures.js";
+import { AWAY, choices } from "../../../ecs_core/web/editor/labels/labels.js";
+import { apply, diff, inverse } from "../../../ecs_core/web/editor/labels/patches.js";
+import { outcome, replay } from "../../../ecs_core/web/editor/labels/replay.js";
+import { Player } from "../../../ecs_core/web/editor/player/player.js";
+import { Queue } from "../../../ecs_core/web/editor/queue/queue.js";
+import { confirm } from "../../../ecs_core/web/editor/queue/steps.js";
+import { clock } from "../../../ecs_core/web/editor/ui/text.js";
 
 const VALUES = { a: "t1", b: "t2", u: "uncertain" };
 const TARGETS = [
@@ -108,21 +112,21 @@ test("undo and redo go on after a restart, however much history is given", () =>
 
 function made(before, after) {
   const patch = diff(before, after);
-  return { patch, seen: gestures.outcome(after, patch) };
+  return { patch, seen: outcome(after, patch) };
 }
 
 test("a replayed accept vouches for the labels that were seen, and spares another review", () => {
   const base = read("bbbbbb");
   const mine = made(base, gestures.accept(base, [[0, 40]]));
   const other = gestures.label({ ...read("aaaaaa"), targets: [TARGETS[0]] }, [[30, 40]], AWAY);
-  const merged = gestures.replay(other, [mine]);
+  const merged = replay(other, [mine]);
   check(merged, "bbb.aa", "####  ");
   assert.deepEqual(merged.targets, TARGETS);
 });
 
 test("replayed machine labels are not reviewed by the other tab's review", () => {
   const theirs = gestures.accept(read("aaaa"), [[0, 40]]);
-  check(gestures.replay(theirs, [made(read("aaaa"), read("aabb"))]), "aabb", "##  ");
+  check(replay(theirs, [made(read("aaaa"), read("aabb"))]), "aabb", "##  ");
 });
 
 test("a held key reviews what played before it only where nothing is suggested", () => {
@@ -148,14 +152,14 @@ test("replayed edits win only where they changed something", () => {
   const base = read("aaaaaaaa");
   const mine = made(base, gestures.label(base, [[10, 40]], AWAY));
   const theirs = gestures.label(base, [[30, 70]], "t2");
-  check(gestures.replay(theirs, [mine]), "a...bbba", " ###### ");
+  check(replay(theirs, [mine]), "a...bbba", " ###### ");
 });
 
 test("a target that both tabs added under one id keeps both meanings", () => {
   const base = read("....");
   const add = (name, span) =>
     gestures.label(gestures.putTarget(base, ["t3", name, true, [], null]), [span], "t3");
-  const merged = gestures.replay(add("door", [0, 10]), [made(base, add("clock", [20, 30]))]);
+  const merged = replay(add("door", [0, 10]), [made(base, add("clock", [20, 30]))]);
   assert.deepEqual(merged.intervals, [
     [0, 10, "t3", ""],
     [20, 30, "t4", ""],
@@ -164,6 +168,37 @@ test("a target that both tabs added under one id keeps both meanings", () => {
     merged.targets.slice(2).map((target) => target[1]),
     ["door", "clock"],
   );
+});
+
+test("edits carried over to another coding find their targets by name", () => {
+  const base = read("....");
+  const mine = made(base, gestures.label(gestures.label(base, [[0, 10]], "t1"), [[20, 30]], "t2"));
+  const theirs = { ...base, targets: [["t1", "camera", true, [], null], TARGETS[0].with(0, "t2")] };
+  const merged = replay(theirs, [mine], false);
+  assert.deepEqual(merged.intervals, [
+    [0, 10, "t2", ""],
+    [20, 30, "t3", ""],
+  ]);
+  assert.deepEqual(merged.targets, [...theirs.targets, TARGETS[1].with(0, "t3")]);
+});
+
+test("within one coding, a target that the other tab renamed is still that target", () => {
+  const base = read("....");
+  const theirs = gestures.putTarget(base, TARGETS[0].with(1, "host"));
+  const merged = replay(theirs, [made(base, gestures.label(base, [[0, 10]], "t1"))]);
+  check(merged, "a...", "#");
+  assert.deepEqual(merged.targets, theirs.targets);
+});
+
+test("a key that is still down when the selection has played labels only its own frames", () => {
+  const frames = new Frames(Float64Array.from({ length: 11 }, (_, i) => i * 10000));
+  const player = { frame: 4, last: 5, range: {} };
+  const hold = new Hold({ player, frames, selection: [0, 60], labels: read("bbbbbbb") }, "t1", 0);
+  player.frame = 5;
+  hold.stop();
+  player.frame = 3;
+  check(hold.edit(900).labels, "bbbbaab", "    ## ");
+  check(hold.edit(90).labels, "aaaaaab", "###### ");
 });
 
 test("key 1 is plain contact until there is a target", () => {

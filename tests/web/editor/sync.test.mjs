@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Outbox } from "../../../ecs_core/web/editor/sync.js";
+import { Outbox } from "../../../ecs_core/web/editor/sync/outbox.js";
 
 class FakeStorage {
   setItem(key, value) {
