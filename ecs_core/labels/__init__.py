@@ -1,24 +1,8 @@
-"""Intervals, the frame table and edits. Pure: no files, no database."""
+"""Intervals, the frame table and edits. Pure: no files, no database.
 
-from ecs_core.labels.edits import Patch, apply, diff, paint, replay, splice
-from ecs_core.labels.frames import FrameTable, State
-from ecs_core.labels.intervals import CONTACT, NOT_VISIBLE, UNCERTAIN, Interval, Labels, Target
-from ecs_core.labels.spans import Span
+The names are those of `__init__.pyi`. They load on first use, as only the frame table needs NumPy.
+"""
 
-__all__ = [
-    "CONTACT",
-    "NOT_VISIBLE",
-    "UNCERTAIN",
-    "FrameTable",
-    "Interval",
-    "Labels",
-    "Patch",
-    "Span",
-    "State",
-    "Target",
-    "apply",
-    "diff",
-    "paint",
-    "replay",
-    "splice",
-]
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

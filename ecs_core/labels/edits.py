@@ -1,6 +1,6 @@
 """Changes to labels. Every edit, whatever the gesture, is stored as one `Patch`."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from operator import itemgetter
@@ -75,17 +75,22 @@ def splice(
 
     Neighbours of one value and note join at the edges of `where`; `reviewed` stays as it is.
     """
-    inside = spans.union(where)
-    outside = spans.subtract((interval.span for interval in labels.intervals), inside)
+    inside, rows = spans.union(where), labels.intervals
+    if not inside:
+        return labels
+    first = bisect_left(rows, inside[0].start_ms, key=itemgetter(1))
+    end = bisect_right(rows, inside[-1].end_ms, key=itemgetter(0))
+    near = rows[first:end]
+    outside = spans.subtract((interval.span for interval in near), inside)
     seams = {edge for span in inside for edge in span}
     joined: list[Interval] = []
-    for row in sorted([*crop(labels.intervals, outside), *crop(intervals, inside)]):
+    for row in sorted([*crop(near, outside), *crop(intervals, inside)]):
         last = joined[-1] if joined else None
         if last and last.end_ms == row.start_ms and last.end_ms in seams and last[2:] == row[2:]:
             joined[-1] = last._replace(end_ms=row.end_ms)
         else:
             joined.append(row)
-    return replace(labels, intervals=tuple(joined))
+    return replace(labels, intervals=(*rows[:first], *joined, *rows[end:]))
 
 
 def paint(labels: Labels, where: Iterable[tuple[int, int]], value: str | None) -> Labels:

@@ -77,27 +77,23 @@ class FrameTable:
 
     def rows(self, spans: Sequence[Interval] | Sequence[Span]) -> NDArray[np.intp]:
         """(n,) which of the sorted, separate spans each frame is in; -1 for none."""
-        edges = [edge for span in spans for edge in span[:2]]
-        lengths = np.diff(np.searchsorted(self.midpoints_ms, edges), prepend=0, append=len(self))
-        rows = np.full(len(lengths), -1, np.intp)
-        rows[1::2] = np.arange(len(spans))
-        return np.repeat(rows, lengths)
+        return self._fill(spans, np.arange(len(spans)), -1)
 
     def mask(self, spans: Sequence[Interval] | Sequence[Span]) -> NDArray[np.bool_]:
         """(n,) whether each frame is in one of the sorted, separate spans."""
-        return self.rows(spans) >= 0
+        return self._fill(spans, np.ones(len(spans), bool), False)
 
     def values(self, labels: Labels) -> NDArray[np.str_]:
         """(n,) each frame's value; empty for looking away."""
-        values = np.array([*(interval.value for interval in labels.intervals), ""])
-        return values[self.rows(labels.intervals)]
+        values = np.array([interval.value for interval in labels.intervals], str)
+        return self._fill(labels.intervals, values, "")
 
     def states(self, labels: Labels) -> NDArray[np.int8]:
         """(n,) each frame's `State`. A target that does not count as contact is `AWAY`."""
-        meaning = dict.fromkeys(labels.contact_values, State.CONTACT)
-        meaning |= {UNCERTAIN: State.UNCERTAIN, NOT_VISIBLE: State.NOT_VISIBLE}
-        states = [meaning.get(interval.value, State.AWAY) for interval in labels.intervals]
-        return np.array([*states, State.AWAY], np.int8)[self.rows(labels.intervals)]
+        away, meaning = State.AWAY.value, dict.fromkeys(labels.contact_values, State.CONTACT.value)
+        meaning |= {UNCERTAIN: State.UNCERTAIN.value, NOT_VISIBLE: State.NOT_VISIBLE.value}
+        states = [meaning.get(interval.value, away) for interval in labels.intervals]
+        return self._fill(labels.intervals, np.array(states, np.int8), away)
 
     def intervals(self, values: NDArray[np.str_] | Iterable[str]) -> tuple[Interval, ...]:
         """The inverse of `values`."""
@@ -114,3 +110,13 @@ class FrameTable:
     def spans(self, mask: NDArray[np.bool_]) -> tuple[Span, ...]:
         """The inverse of `mask`."""
         return tuple(interval.span for interval in self.intervals(np.where(mask, "x", "")))
+
+    def _fill(
+        self, spans: Sequence[Interval] | Sequence[Span], values: NDArray[Any], gap: object
+    ) -> NDArray[Any]:
+        """(n,) each span's value in its frames, and `gap` in all others."""
+        edges = [-np.inf, *[edge for span in spans for edge in span[:2]], np.inf]
+        cuts = self.midpoints_ms.searchsorted(edges)
+        parts = np.full(len(cuts) - 1, gap, values.dtype)
+        parts[1::2] = values
+        return parts.repeat(cuts[1:] - cuts[:-1])
