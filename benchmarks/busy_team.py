@@ -3,6 +3,7 @@
 import sys
 import tempfile
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import typer
 
 from benchmarks import footage
 from benchmarks.coders import Coder
+from benchmarks.timing import header, row
 from ecs_core.labels import FrameTable, Interval, Labels
 from ecs_core.workflows.add import add_videos
 from ecs_core.workflows.library.background import start_analysis
@@ -41,10 +43,11 @@ def main(seconds: float = 40, intervals: int = 5000, pause_s: float = 0.5) -> No
             assert job and job.state == "running" and job.share > 0, job
             jobs.cancel(workspace, job_id)
             while jobs.pending(workspace):
-                threading.Event().wait(0.2)
+                time.sleep(0.2)
         times, lost = [ms for c in coders for ms in c.save_ms], sum(c.lost() for c in coders)
     median, slow = np.percentile(times, [50, 95])
-    print(f"{len(times)} saves, {lost} lost; median {median:.0f} ms, 95th percentile {slow:.0f} ms")
+    header("Saves", "Lost", "Median, ms", "95th percentile, ms")
+    row(len(times), lost, f"{median:.0f}", f"{slow:.0f}")
     sys.exit(bool(lost))
 
 

@@ -13,6 +13,7 @@ import typer
 
 import ecs_core
 from benchmarks.coders import Coder
+from benchmarks.timing import header, row
 from ecs_core.labels import Labels
 from ecs_core.workflows.add import add_videos
 from ecs_core.workflows.runner import drain
@@ -85,7 +86,8 @@ def main(kills: int = 100, mean_life_s: float = 3) -> None:
         workspace, clip = Workspace(Path(folder) / "ws"), ecs_core.make_sample(folder)
         ecs_core.analyze(clip, workspace)
         outcome = crash(workspace, clip, kills, mean_life_s)
-    print(f"{kills} kills: {outcome}")
+    header("Kills", *(name.replace("_", " ").capitalize() for name in outcome._fields))
+    row(kills, *outcome)
     sys.exit(bool(outcome.lost or outcome.problems or outcome.different))
 
 

@@ -13,6 +13,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from benchmarks import footage
+from benchmarks.timing import header, row
 from ecs_core.labels import FrameTable
 from ecs_core.video.decode import pictures
 from ecs_core.video.encode import write_video
@@ -72,13 +74,15 @@ def cameras_of(workspace: Workspace, person_id: int) -> set[int]:
 
 
 def main() -> None:
-    data = Path(os.environ["ECS_TEST_DATA"])
-    clips = data / "clips"
-    print("| Path | Video | Persons | Ignored | Tracklets | Mixed |\n|---|---|---|---|---|---|")
+    clips = footage.clips()
+    header("Path", "Video", "Persons", "Ignored", "Tracklets", "Mixed")
     with tempfile.TemporaryDirectory() as folder:
         files = [clips / "three_people.avi", clips / "two_people_interview.mp4"]
         files += [montage(Path(folder, f"{n}.mp4"), clips, pair) for n, pair in MONTAGES.items()]
-        for path, weights in {"plain": "off", "insightface": str(data / "weights")}.items():
+        for path, weights in {
+            "plain": "off",
+            "insightface": str(clips.with_name("weights")),
+        }.items():
             os.environ["ECS_INSIGHTFACE"] = weights
             workspace = Workspace(Path(folder, path))
             for video in analyze(files, workspace).videos:
@@ -87,10 +91,7 @@ def main() -> None:
                 count = sum(len(persons.tracklets(workspace, person.id)) for person in found)
                 mixed = sum(len(cameras_of(workspace, person.id)) > 1 for person in found)
                 known = mixed if Path(video.name).stem in MONTAGES else "–"
-                print(
-                    f"| {path} | {video.name} | {len(found) - ignored} | {ignored} | {count}"
-                    f" | {known} |"
-                )
+                row(path, video.name, len(found) - ignored, ignored, count, known)
 
 
 if __name__ == "__main__":

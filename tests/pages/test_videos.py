@@ -13,7 +13,18 @@ from ecs_core.workflows.add import add_videos
 from ecs_core.workflows.assist import reannotate
 from ecs_core.workflows.discover import label_video
 from ecs_core.workflows.library import background
-from ecs_core.workspace import bin, codings, imports, jobs, overview, persons, runs, team, videos
+from ecs_core.workspace import (
+    bin,
+    codings,
+    derived,
+    imports,
+    jobs,
+    overview,
+    persons,
+    runs,
+    team,
+    videos,
+)
 from ecs_core.workspace.team import Viewer
 from tests.support.casts import Part, cast, clip, new_video, who_has_what
 from tests.support.workspaces import add_person
@@ -210,3 +221,16 @@ def test_persons_are_renamed_merged_and_split_in_the_browser(workspace, serve, p
     choose(page.get_by_role("button", name="More"), "Move to the bin")
     expect(page.get_by_text("Add a recording to begin")).to_be_visible()
     assert (videos.every(workspace), len(bin.contents(workspace))) == ([], 1)
+
+
+def test_continue_opens_the_imported_coding_that_the_row_shows(workspace, serve, page, tmp_path):
+    (video,) = add_videos(clip(tmp_path / "talk.mp4", frames=50), workspace).videos
+    cast(workspace, video, Part("a", 0, 50))
+    derived.cuts(workspace, videos.get(workspace, video.id)).touch()
+    begun = Labels((Interval(0, 500, "contact"),), reviewed=(Span(0, 1000),))
+    codings.start(workspace, persons.every(workspace)[0].id, "KM", begun, origin="a file")
+    page.goto(serve(workspace).link())
+    expect(page.locator(".ecs-row")).to_contain_text("50% reviewed")
+    with page.expect_response(re.compile(r"/persons/\d+/coding")) as opened:
+        page.get_by_role("button", name="Continue").click()
+    assert opened.value.json()["coder"] == "KM"
