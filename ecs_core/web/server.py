@@ -15,6 +15,7 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
+from threadpoolctl import threadpool_limits
 
 from ecs_core.errors import ConflictError, EcsError, ForbiddenError, StorageError, explain
 from ecs_core.web import access, context, media_routes
@@ -70,10 +71,12 @@ def _keep_saves_quick() -> None:
     """A save shares the interpreter with pages and with the ranking of the review queue.
 
     It makes dozens of database calls, and after each waits a whole switch interval for its turn.
-    Its thousands of short-lived rows would also set off full garbage collections.
+    Its thousands of short-lived rows would also set off full garbage collections. And after a
+    product of matrices, NumPy's threads would spin on every core for a tenth of a second.
     """
     sys.setswitchinterval(0.0005)
     gc.set_threshold(100_000)
+    threadpool_limits(1, "blas")
 
 
 def _keep_backups(stopped: threading.Event) -> None:
