@@ -17,9 +17,12 @@ if context.viewer().owner:
         "Load an ELAN file, other annotations or a model's predictions",
         expanded=st.session_state.setdefault("nothing_to_compare", not coders),
         icon=":material/upload_file:",
+        key="compare_loader",
+        on_change="rerun",
     )
-    with loader:
-        import_panel(workspace)
+    if loader.open:
+        with loader:
+            import_panel(workspace)
 
 scores, agreement, consensus = st.tabs(
     ["Runs against a coder", "Agreement between coders", "Settle disagreements"],

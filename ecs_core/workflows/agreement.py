@@ -56,7 +56,7 @@ class CoderPair:
         """Why their codings may not be independent."""
         for n, what in (
             (self.anchored_persons, "both corrected automatic labels"),
-            (self.revised_persons, "one went on editing after they began to settle disagreements"),
+            (self.revised_persons, "a coder edited after the settling of disagreements began"),
         ):
             if n:
                 yield f"For {counted(n, 'person')} {what}, so their codings are not independent."

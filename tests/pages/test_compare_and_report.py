@@ -1,16 +1,20 @@
 import re
 import zipfile
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
+from streamlit.testing.v1 import AppTest
 
 from ecs_core.labels import Target
+from ecs_core.web.report import tables_panel
 from ecs_core.workflows.consensus import disagreements
 from ecs_core.workspace import codings, team, videos
 from tests.support.editor import Editor
 from tests.support.timelines import add_coding, add_run
 from tests.support.workspaces import add_person
 
+PAGES = Path(__file__).parents[2] / "pages"
 HOSTILE = "<img src=x id=injected>**=1+1**"
 
 
@@ -62,21 +66,27 @@ def test_every_view_draws_and_names_stay_text(coded, serve, page):
     page.goto(serve(coded).link("/compare"))
     expect(page.locator(".ytick").first).to_contain_text(HOSTILE)
     for view, shown in (
-        ("Worst mistakes", "Missed, 2.00 s"),
-        ("By video", "Baseline accuracy"),
+        ("Mistakes", "Missed, 2.00 s"),
+        ("By video", "Video, worst first"),
         ("By tracklet length", "10 s or longer"),
         ("By head pose", "none of these has been analysed"),
         ("Two runs", "the same resamples of 3 videos"),
         ("Agreement between coders", f"{HOSTILE} and bob"),
-        ("Settle disagreements", f"Contact, as {HOSTILE} says"),
+        ("Settle disagreements", f"Contact ({HOSTILE}), as {HOSTILE} says"),
     ):
         page.get_by_text(view, exact=True).click()
         expect(page.get_by_test_id("stMain")).to_contain_text(shown)
         settled(page)
+        if view == "Mistakes":
+            page.locator(".st-key-watch_0 button").click()
+            expect(page.get_by_role("dialog")).to_contain_text(f"{HOSTILE} wrongly says no contact")
+            settled(page)
+            page.get_by_role("dialog").get_by_role("button", name="Close").click()
 
-    page.get_by_role("button", name="No contact, as bob says").click()
+    page.keyboard.press("0")
     expect(page.get_by_text("No disagreement is open")).to_be_visible()
     assert len(codings.by_coder(coded, "consensus")) == 3
+    expect(page.get_by_role("button", name="Save the consensus")).to_have_count(0)
     page.get_by_role("button", name="Undo").click()
     expect(page.get_by_text("1 of 1 open disagreement")).to_be_visible()
     assert len(disagreements(coded)) == 1
@@ -87,12 +97,34 @@ def test_every_view_draws_and_names_stay_text(coded, serve, page):
     page.get_by_role("button", name="Draw and assign").click()
     expect(page.get_by_text("Assigned 1 video to cat")).to_be_visible()
     assert len(team.assigned(coded, "cat")) == 1
+    expect(page.get_by_role("button", name="Make a blind link for cat")).to_be_visible()
 
     page.get_by_role("link", name="Report").click()
     with page.expect_download() as download:
-        page.get_by_role("button", name="All 4 files").click()
+        page.get_by_role("button", name="All files").click()
     assert "gaze.csv" in zipfile.ZipFile(download.value.path()).namelist()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="This table").click()
+    assert "mutual_gaze_pct" in download.value.path().read_text()
     settled(page)
+
+
+def test_a_large_study_is_shown_in_part_and_needs_no_click(workspace, monkeypatch):
+    monkeypatch.setenv("ECS_WORKSPACE", str(workspace.root))
+    monkeypatch.setattr(tables_panel, "_MOST_PERSONS", 2)
+    for n in range(3):
+        add_run(
+            workspace,
+            add_person(workspace, f"{n}.mp4", 2),
+            "default",
+            "1.",
+            [Target("t1", "camera", n < 2)],
+        )
+    page = AppTest.from_file(PAGES / "report.py", default_timeout=120).run()
+    assert page.dataframe[0].value["video"].tolist() == ["0.mp4", "1.mp4"]
+    assert "The first 2 of 3 persons." in [caption.value for caption in page.caption]
+    assert "for 3 persons in 3 videos" in page.text[0].value
+    assert "counts as contact for 2 persons but not for 1" in page.warning[0].value
 
 
 def test_the_labelled_video_is_drawn_in_the_background_and_kept_from_blind_coders(

@@ -45,6 +45,24 @@ def test_three_coders_get_an_alpha_and_the_consensus_is_not_one_of_them(workspac
     assert f"alpha over 3 coders was {found.alpha:.2f}" in found.sentences()[-1]
 
 
+def test_videos_are_listed_from_the_least_agreement(workspace, person):
+    other = add_person(workspace, "swapped.mp4", 4)
+    add_coding(workspace, other, "ann", "##..")
+    add_coding(workspace, other, "bob", "..##")
+    assert [one[2:] for one in agreement(workspace).by_video] == [
+        (other.video_id, 0, -1),
+        (person.video_id, 62.5, 0.25),
+    ]
+
+
+def test_an_edit_after_the_settling_began_is_declared(workspace, person):
+    merge_coders(workspace)
+    assert agreement(workspace).pairs[0].revised_persons == 0
+    with workspace.write() as db:
+        db.execute("UPDATE codings SET updated_at = datetime('now', '+1 hour') WHERE coder = 'ann'")
+    assert "For 1 person a coder edited after" in agreement(workspace).sentences()[0]
+
+
 def test_the_draw_is_seeded_rounded_up_and_grows_with_the_share(workspace):
     for n in range(21):
         add_person(workspace, f"{n}.mp4", 1)

@@ -39,6 +39,7 @@ def test_runs_are_ranked_on_reviewed_stretches_beside_a_baseline(workspace, peop
 def test_all_runs_are_scored_on_the_same_persons(workspace, people):
     add_run(workspace, people[0], "once", "######....")
     assert contest(workspace, "ann").runs == ("poor", "good")
+    assert "few of these videos: once." in compare(workspace, "ann").to_text()
     board = compare(workspace, "ann", ["once", "poor"])
     assert len(board.videos) == 1
     assert "2 persons whom ann reviewed" in board.notes[0]

@@ -158,3 +158,11 @@ def test_two_targets_are_a_disagreement_only_if_a_coder_tells_them_apart(workspa
         "partner",
         "person2",
     ]
+
+
+def test_contact_without_a_target_takes_that_of_the_bout_that_it_lengthens(workspace):
+    person = add_person(workspace, seconds=7)
+    add_coding(workspace, person, "ann", ".11....", [Target("t1", "mother")])
+    add_coding(workspace, person, "bob", "####.#.")
+    settle(workspace, disagreements(workspace), "bob")
+    assert consensus_of(workspace, person) == drawn("1111.#.", [Target("t1", "mother")])

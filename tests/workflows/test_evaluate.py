@@ -219,3 +219,9 @@ def test_the_commands_take_coders_and_runs_of_a_workspace(workspace):
     assert "saw the reviewed labels" in ecs("compare", "bob", *where).stdout
     assert json.loads(ecs("agreement", *where, "--json").stdout)["pairs"][0]["compared_s"] == 3
     assert "talk.mp4" in ecs("double-code", "cat", *where).stdout
+
+
+def test_a_mistyped_contact_pattern_is_refused(tmp_path):
+    (path := tmp_path / "a.txt").write_text("gaze\t\t1.0\t4.0\tpartner\ngaze\t\t5.0\t9.0\tnotes\n")
+    with pytest.raises(EcsError, match="fits no tier or value"):
+        evaluate(path, path, mapping=formats.TierMap(contact=["gaze=partnr"]))

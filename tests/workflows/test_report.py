@@ -60,6 +60,7 @@ def test_the_methods_give_the_share_reviewed_the_draw_and_the_agreement(workspac
     made = report(workspace)
     for fact in ("coded by ann", "reviewed 50.0%", "seed 7", "agreement on contact was 50.0%"):
         assert fact in made.methods
+    assert "coded 1 of the 1 person from nothing, blind" in made.methods
     assert rows(made, "agreement", "first", "second", "kappa") == [("ann", "bob", 0)]
 
 
@@ -112,6 +113,80 @@ def test_mutual_gaze_needs_both_to_have_the_other_as_a_target(workspace):
     two_class = report(workspace, run="net")
     assert rows(two_class, *columns) == [("both_in_contact", 60)]
     assert set(rows(two_class, "gaze", "level")) == {("total",)}
+
+
+def dyad(workspace, first, second, camera_counts=False):
+    one = add_person(workspace, seconds=len(first))
+    other = persons.add(workspace, one.video_id, "child")
+    for person, partner, drawing in ((one, other, first), (other, one, second)):
+        targets = [Target("t1", "you", person_id=partner.id), Target("t2", "camera", camera_counts)]
+        add_coding(workspace, person, "ann", drawing, targets)
+    return report(workspace)
+
+
+def test_the_table_of_persons_has_contact_and_mutual_gaze(workspace):
+    made = dyad(workspace, "1112.1....", ".11111...x", camera_counts=True)
+    columns = (
+        "contact_pct",
+        "contact_bouts",
+        "partner_pct",
+        "mutual_gaze_pct",
+        "mutual_gaze_bouts",
+    )
+    assert rows(made, "persons", *columns) == [
+        approx((50, 2, 40, 100 / 3, 2)),
+        approx((500 / 9, 1, 500 / 9, 100 / 3, 2)),
+    ]
+    assert "Contact is a look at another person in view or “camera”." in made.methods
+    assert not made.warnings
+
+
+@pytest.mark.parametrize(("camera_counts", "figures"), [(False, (6, 3)), (True, (5, 2))])
+def test_some_contact_without_a_target_does_not_cost_a_pair_its_mutual_gaze(
+    workspace, camera_counts, figures
+):
+    made = dyad(workspace, "11#.1#", "111...", camera_counts)
+    assert rows(made, "mutual_gaze", "visible_s", "looking_s", measure="mutual_gaze") == [figures]
+
+
+def test_mutual_gaze_that_the_labels_do_not_tell_is_empty_and_named(workspace):
+    made = dyad(workspace, "1###..", "111...", camera_counts=True)
+    assert rows(made, "persons", "partner_pct", "mutual_gaze_pct") == [(None, None), (50, None)]
+    assert "missing for 1 of 1 pair, such as person1 and child" in made.warnings[0]
+
+
+def test_it_warns_when_a_target_counts_for_some_persons_only(workspace):
+    for n, counts in enumerate([True, False, True]):
+        targets = [Target("t1", "camera", counts), Target("t2", "target 2", counts)]
+        add_run(workspace, add_person(workspace, f"{n}.mp4", 2), "default", "12", targets)
+    made = report(workspace)
+    (warning,) = made.warnings
+    assert "“camera” counts as contact for 2 persons but not for 1" in warning
+    assert "person1 in 1.mp4" in warning
+    assert warning in made.methods
+
+
+def test_it_warns_when_a_coder_has_gone_on_past_the_consensus(workspace, person):
+    ann = add_coding(workspace, person, "ann", "####........")
+    add_coding(workspace, person, "bob", "####........")
+    merge_coders(workspace)
+    assert not report(workspace).warnings
+    codings.change(workspace, ann.id, lambda _: drawn("##.........."), author="ann", action="edit")
+    assert "1 person since the consensus" in report(workspace, coder="consensus").warnings[0]
+
+
+def test_re_annotated_stretches_count_as_unreviewed_labels(workspace, person):
+    labels = replace(drawn("##..#.##    "), reviewed=(Span(0, 3000), Span(6000, 8000)))
+    codings.start(workspace, person.id, "ann", labels, origin="a file")
+    columns = ("contact_pct", "visible_s", "uncoded_s")
+    assert rows(report(workspace), "persons", *columns) == [(62.5, 8, 4)]
+
+
+def test_an_imported_run_is_not_looking_away_where_no_face_was_found(workspace, monkeypatch):
+    person = add_person(workspace, seconds=6)
+    monkeypatch.setattr(persons, "tracklets", lambda *_: [persons.Tracklet(0, 75, 150)])
+    add_run(workspace, person, "theirs", "...##.", **{imports.RUN_ORIGIN: "talk.csv"})
+    assert rows(report(workspace), "persons", "visible_s", "not_visible_s") == [(3, 3)]
 
 
 def test_time_bins_add_up_to_the_whole(workspace, person):

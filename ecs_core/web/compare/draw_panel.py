@@ -4,6 +4,7 @@ import streamlit as st
 
 from ecs_core.web import context
 from ecs_core.web.text import plain
+from ecs_core.web.upkeep.links import link_offer
 from ecs_core.workflows.agreement import double_code
 from ecs_core.workflows.wording import counted
 from ecs_core.workspace import Workspace, codings, team, videos
@@ -12,7 +13,7 @@ from ecs_core.workspace.codings import CONSENSUS
 
 def draw_panel(workspace: Workspace) -> None:
     st.markdown("**Draw videos for double coding**")
-    members = {member.name: member for member in team.members(workspace)}
+    members = (member.name for member in team.members(workspace))
     known = {*members, *codings.coders(workspace)} - {CONSENSUS, context.viewer().name}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         coder = st.selectbox(
@@ -40,9 +41,4 @@ def draw_panel(workspace: Workspace) -> None:
         ]
         bar = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1)
         st.dataframe(rows, hide_index=True, column_config={"Reviewed": bar})
-        if coder not in members or not members[coder].has_link:
-            st.page_link(
-                "pages/workspace.py",
-                label=f"Next: give {plain(coder)} a link for blind coding, on Workspace",
-                icon=":material/link:",
-            )
+        link_offer(workspace, coder)

@@ -44,16 +44,7 @@ def runs_panel(workspace: Workspace, coders: list[str]) -> None:
         (planned, convention),
         lambda progress: leaderboard(workspace, planned, convention, progress),
     )
-    _leaderboard(board)
-    shown = st.segmented_control(
-        "Look closer",
-        _VIEWS,
-        default="Timeline" if len(board.standings) <= _MOST_RUNS_WITH_LANES else None,
-        required=True,
-        key="compare_view",
-        persist_state="session",
-        label_visibility="collapsed",
-    )
+    shown = _leaderboard(board)
     if shown:
         _VIEWS[shown](View(workspace, planned, convention, board))
 
@@ -119,16 +110,24 @@ def _with_training_choice(planned: Contest) -> Contest:
     return planned.unseen() if only_unseen else planned
 
 
-def _leaderboard(board: Leaderboard) -> None:
+def _leaderboard(board: Leaderboard) -> str | None:
+    """Which of `_VIEWS` is chosen under it."""
     for warning in board.warnings:
         st.warning(plain(warning), icon=":material/warning:")
     table = st.container()
-    facts = [
-        f"{counted(len(board.videos), 'video')}.",
-        coverage(board.baseline.scores, board.scores),
-    ]
+    scored = coverage(board.baseline.scores, board.scores)
+    st.caption(plain(" ".join([f"{counted(len(board.videos), 'video')}.", scored, *board.notes])))
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(plain(" ".join([*facts, *board.notes])), width="stretch")
+        shown = st.segmented_control(
+            "Look closer",
+            _VIEWS,
+            default="Timeline" if len(board.standings) <= _MOST_RUNS_WITH_LANES else None,
+            required=True,
+            key="compare_view",
+            persist_state="session",
+            label_visibility="collapsed",
+        )
+        st.space("stretch")
         with_intervals = st.toggle(
             "All 95% intervals",
             disabled=not tables.can_resample(board),
@@ -139,3 +138,4 @@ def _leaderboard(board: Leaderboard) -> None:
         )
     with table:
         tables.leaderboard(board, with_intervals)
+    return shown

@@ -16,7 +16,7 @@ from ecs_core.workspace.codings import CONSENSUS
 from ecs_core.workspace.runs import Run
 
 _MOST_VALUES = 3
-_BOOKKEEPING = ("analysis", "adjusted", "adjusted_by", "adjusted_from")
+_BOOKKEEPING = ("analysis", "adjusted", "adjusted_by", "adjusted_from", "camera_is_contact")
 
 
 def methods(
