@@ -50,5 +50,7 @@ def show_error(error: Exception) -> bool:
 
 
 def _allowed(viewer: Viewer) -> list[str]:
-    hidden = [] if viewer.owner else ["models", *["gaze", "compare", "report"] * viewer.blind]
+    if viewer.owner:
+        return list(_ICONS)
+    hidden = {"models", "gaze", "compare", "report"} if viewer.blind else {"models"}
     return [name for name in _ICONS if name not in hidden]

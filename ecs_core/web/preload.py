@@ -3,8 +3,10 @@
 from itertools import count
 from pathlib import Path
 
+import numpy as np
 import streamlit as st
 
+from ecs_core.labels import Labels
 from ecs_core.web import context, warmup
 from ecs_core.web.pickers import usual_person
 from ecs_core.web.review import component
@@ -45,8 +47,8 @@ def preload(folder: Path) -> None:
             st.session_state["preloaded"] = True
             with warmup.held_back(folder):
                 _one_of_each()
-        if tick == _LOAD_GAZE:
-            _load_gaze()
+                if tick == _LOAD_GAZE:
+                    _load_gaze()
 
     st.html(_UNSEEN)
     with st.container(key="preloaded"):
@@ -66,8 +68,10 @@ def _one_of_each() -> None:
 
 
 def _load_gaze() -> None:
-    """Reading the gaze of a long video takes longer than opening a page should."""
-    from ecs_core.workflows.gaze import view
+    """Reading a long video's gaze, and building a first figure, would slow the Gaze page."""
+    from ecs_core.web.gaze import figures
+    from ecs_core.workflows.gaze.view import load
 
-    if person := usual_person(context.workspace()):
-        view.load(context.workspace(), person)
+    person = usual_person(context.workspace())
+    if view := person and load(context.workspace(), person):
+        figures.around_body(view, figures.by_labels(view, np.arange(1), Labels()), "degrees")

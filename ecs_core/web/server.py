@@ -59,7 +59,8 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     link = access.link(port, access.owner_token(workspace))
     print(f"ECS Studio keeps its work in {workspace.root}\nOpen {link}", flush=True)
     if not os.environ.get("ECS_NO_BROWSER"):
-        threading.Timer(0.5, webbrowser.open, [access.link(port, access.ticket())]).start()
+        # The socket listens already, so a browser that is quicker than the server just waits.
+        threading.Thread(target=webbrowser.open, args=[access.link(port, access.ticket())]).start()
     _keep_saves_quick()
     jobs.wake(workspace)
     threading.Thread(target=_keep_backups, args=[stopped], daemon=True).start()

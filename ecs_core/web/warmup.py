@@ -6,6 +6,7 @@ look into `sys.modules` for pandas, and would find it there half made.
 
 import ast
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -17,6 +18,8 @@ _ALSO = (
     "import pandas",
 )
 """What routes and tables import only once they are used."""
+_FIRST_PAGE_S = 0.4
+"""For this long the browser still fetches parts of the first page, which imports would slow."""
 
 _turn = threading.Condition()
 _drawing: set[int] = set()
@@ -43,6 +46,7 @@ def _start(folder: Path) -> None:
 
 
 def _import_all(folder: Path) -> None:
+    time.sleep(_FIRST_PAGE_S)
     steps = [
         ast.unparse(statement)
         for page in sorted(folder.glob("*.py"))

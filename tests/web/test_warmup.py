@@ -9,6 +9,7 @@ def test_the_pages_imports_are_run_after_a_page_and_never_during_one(tmp_path, m
     imported = threading.Event()
     monkeypatch.setitem(sys.modules, "warmup_probe", SimpleNamespace(imported=imported))
     monkeypatch.setattr(warmup, "_ALSO", ())
+    monkeypatch.setattr(warmup, "_FIRST_PAGE_S", 0)
     monkeypatch.syspath_prepend(tmp_path)
     (tmp_path / "needed.py").write_text("import warmup_probe\nwarmup_probe.imported.set()")
     pages = tmp_path / "pages"
