@@ -11,7 +11,7 @@ from ecs_core.formats.document import (
 from ecs_core.formats.meaning.labelled import Labelled
 from ecs_core.formats.meaning.labelling import read_labels, to_labels
 from ecs_core.formats.meaning.patterns import MappingError, TierMap
-from ecs_core.formats.meaning.senses import check_patterns
+from ecs_core.formats.meaning.typos import check_patterns
 from ecs_core.formats.media import link, on_one_clock
 from ecs_core.formats.own import from_labels
 from ecs_core.formats.reader import SUFFIXES, find, read

@@ -11,7 +11,6 @@ _MEANINGS = {
     **dict.fromkeys(("not visible", "no face"), NOT_VISIBLE),
 }
 _ANSWERS = {
-    **_MEANINGS,
     **dict.fromkeys(("1", "1.0", "1,0", "true", "yes"), CONTACT),
     **dict.fromkeys(("0", "0.0", "0,0", "false", "no"), AWAY),
     **dict.fromkeys(("", "na", "nan", "n/a", "null"), NOT_VISIBLE),
@@ -25,7 +24,7 @@ def meaning(text: str) -> str | None:
 
 def answer(cell: str) -> str | None:
     """Of a cell in a column that says whether there is contact."""
-    return _ANSWERS.get(word(cell))
+    return _ANSWERS.get(fold(cell)) or meaning(cell)
 
 
 def fold(text: str) -> str:

@@ -87,7 +87,7 @@ def test_numbers_in_names_and_values_are_not_taken_for_times(read, line):
         ("host\t\tsoon\t0.25\t\n" + PAPER, r"line 1: column 3 .* 'soon'"),
         ("g\t1.5\t2.5\t1.0\tx\ng\t3.5\t4.5\t1.0\tx\ng\t5.5\t7.5\t1.0\tx", r"line 3: the duration"),
         ('"host","",1.5,2.5,""\n"host","",3.5,4.5,"oops\n', r"line 2: .* quotation marks"),
-        ("value,start_ms,end_ms,contact\ng,0,500,maybe\n", r"line 2: .* neither 1 nor 0"),
+        ("value,start_ms,end_ms,contact\ng,0,500,-1\n", r"line 2: .* neither 1 nor 0"),
         ("tier,start_ms,end_ms\nhost,100,5,200,5\n", r"line 2: it has 5 cells"),
         ("Time,Subject,Behavior,Status\n1.5,a,look,START\n", r"line 2: .* START and STOP"),
         ("frame,label\n0,1\n0,0\n", r"line 3: its frame comes twice"),

@@ -114,6 +114,15 @@ def test_tiers_that_are_their_own_label_gain_the_ones_that_they_lack(workspace, 
     assert "no word for 'uncertain'" in result.notes[0]
 
 
+def test_a_new_tier_never_takes_the_place_of_one_that_was_not_imported(workspace, tmp_path):
+    theirs = {"host": [(0, 9000, "")], "uncertain": [(0, 50, "the sound")]}
+    (tmp_path / "talk.eaf").write_text(eaf_text(theirs))
+    import_annotations(tmp_path / "talk.eaf", workspace, mapping=TierMap(ignore="uncertain"))
+    correct(workspace, (9000, 9500, "uncertain"))
+    _, tiers = written_back(workspace, tmp_path)
+    assert tiers == theirs | {"uncertain@person1": [(9000, 9500, "")]}
+
+
 def test_another_coders_labels_go_in_only_where_reviewed_and_when_chosen(workspace, tmp_path):
     import_annotations(lab_file(tmp_path / "a.eaf"), workspace, mapping=MAPPING)
     machine = Labels((Interval(0, 10_000, "t1"),), (Target("t1", "mutter"),), (Span(0, 1000),))

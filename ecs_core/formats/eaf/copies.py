@@ -1,5 +1,6 @@
 """A copy of the user's ELAN file with some tiers added or corrected, and all else as it is."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -9,7 +10,7 @@ from defusedxml.ElementTree import DefusedXMLParser
 
 from ecs_core.formats import own
 from ecs_core.formats.document import Tier, distinct_names
-from ecs_core.formats.eaf.elements import Filling, add_tier, fill, text
+from ecs_core.formats.eaf.elements import DECLARATION, Filling, add_tier, fill, text
 
 
 def with_ours(original: str, tiers: Sequence[Tier]) -> str:
@@ -34,6 +35,8 @@ def with_corrected(original: str, tiers: Sequence[Tier]) -> str:
 
     One that has a parent or dependent tiers stays under another name, so that those hold.
     """
+    if not tiers:
+        return re.sub(r"\A\s*<\?xml[^>]*>", DECLARATION, original)
     root, fillings = _parse(original), []
     by_name = {element.get("TIER_ID"): element for element in root.iterfind("TIER")}
     for tier in tiers:

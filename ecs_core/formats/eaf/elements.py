@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ecs_core.formats.document import Annotation, Tier
 
+DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
 PLAIN_TYPE = "ecs-text"
 _LAST_ID = "lastUsedAnnotationId"
 _SECTIONS = ("LICENSE", "HEADER", "TIME_ORDER", "TIER", "LINGUISTIC_TYPE")
@@ -69,7 +70,7 @@ def fill(root: Element, fillings: Sequence[Filling]) -> None:
 def text(root: Element) -> str:
     indent(root, "    ")
     xml = _NOT_XML.sub(" ", tostring(root, encoding="unicode"))
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{xml}\n'
+    return f"{DECLARATION}\n{xml}\n"
 
 
 def _add_slots(order: Element, edges: list[tuple[int, Element, str]]) -> None:

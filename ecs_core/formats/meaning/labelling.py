@@ -8,7 +8,8 @@ from ecs_core.formats.document import Document, ReadOptions, listed
 from ecs_core.formats.meaning import exported, foreign
 from ecs_core.formats.meaning.labelled import Labelled, Timeline
 from ecs_core.formats.meaning.patterns import TierMap
-from ecs_core.formats.meaning.senses import check_patterns, foreign_tiers, may_be_gaze, senses
+from ecs_core.formats.meaning.senses import foreign_tiers, may_be_gaze, senses
+from ecs_core.formats.meaning.typos import check_patterns
 from ecs_core.formats.reader import read
 
 

@@ -68,6 +68,10 @@ class Rule(NamedTuple):
     literal: bool
     """It spells out a name that is there, so that a `*` in it is only a star."""
 
+    def may_fit(self, tier: str) -> bool:
+        """A quick test that spares trying every value of a transcript."""
+        return fold(tier).startswith(fold(re.split("[*=]", self.pattern)[0]))
+
     def fits(self, tier: str, value: str) -> bool:
         return bool(self.regex.fullmatch(fold(f"{tier}={value}" if self.of_value else tier)))
 

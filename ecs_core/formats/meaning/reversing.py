@@ -32,7 +32,8 @@ def corrected(document: Document, mapping: TierMap, read: Labelled, labels: Labe
     """The tiers of `read`, changed only where the reviewed part of `labels` says something else."""
     tiers = {tier.name: tier for tier in read.tiers}
     codes = _codes(replace(document, tiers=read.tiers), mapping)
-    before, after = (_coded(one, codes, read.tiers) for one in (read.labels, labels))
+    taken = {tier.name for tier in document.tiers if tier.annotations} - tiers.keys()
+    before, after = (_coded(one, codes, read, taken) for one in (read.labels, labels))
     differing = [
         span
         for one, other in ((before, after), (after, before))
@@ -80,7 +81,7 @@ def _codes(document: Document, mapping: TierMap) -> dict[Code, Sense]:
 
 
 def _coded(
-    labels: Labels, codes: dict[Code, Sense], tiers: Sequence[Tier]
+    labels: Labels, codes: dict[Code, Sense], read: Labelled, taken: set[str]
 ) -> dict[Code, list[Span]]:
     """When each code applies. Looking away is left out, as is a target that does not count."""
     contact, by_value = labels.contact_values, defaultdict(list)
@@ -89,7 +90,11 @@ def _coded(
     plain = by_value.keys() - {target.id for target in labels.targets}
     coded = defaultdict(list)
     for value in (value for value in by_value if value in contact or value in plain):
-        code = _code(CONTACT if value in contact else value, labels.name_of(value), codes, tiers)
+        code = _code(
+            CONTACT if value in contact else value, labels.name_of(value), codes, read.tiers
+        )
+        while code.tier in taken:  # Someone else's tier has the name that a new one would get.
+            code = code._replace(tier=f"{code.tier}@{read.person}")
         coded[code] += by_value[value]
     return dict(coded)
 

@@ -14,7 +14,6 @@ from ecs_core.formats.meaning.patterns import (
     Rule,
     TierMap,
     rules_for,
-    wildcard,
 )
 from ecs_core.formats.words import AWAY, fold
 from ecs_core.labels import CONTACT, NOT_VISIBLE, UNCERTAIN
@@ -58,7 +57,7 @@ def senses(document: Document, mapping: TierMap, *, ask: bool = True) -> list[tu
     for tier in foreign:
         # A mapping that was made for other files does not overrule this one's `contact` column.
         said = {} if tier.contact and mapping.strict else _stated(document, tier, rules)
-        known = ({} if has_ours else _evident(tier)) | said
+        known = ({} if has_ours else evident(tier)) | said
         told = told or (bool(said) and not mapping.strict)
         if any(sense.meaning != IGNORE for sense in known.values()):
             default = Sense(AWAY, stated=False)
@@ -79,38 +78,17 @@ def senses(document: Document, mapping: TierMap, *, ask: bool = True) -> list[tu
     return found
 
 
-def check_patterns(mapping: TierMap, documents: Sequence[Document]) -> list[str]:
-    """A note for each pattern that fits nothing in any of the files.
-
-    Raise `MappingError` for one about contact, unless all that it may have been meant for has a
-    meaning of its own: a slip of the pen would turn that contact into looking away.
-    """
-    if not mapping.rules:
-        return []
-    tiers = [tier for document in documents for tier in foreign_tiers(document)]
-    rules = rules_for(mapping, tiers)
-    pairs = {(t.name, value): value in _evident(t) for t in tiers for value in t.values}
-    empty = [(t.name, "") for document in documents for t in document.tiers if not t.values]
-    notes = []
-    for rule in rules:
-        if rule.meaning == IGNORE or any(rule.fits(*pair) for pair in (*pairs, *empty)):
-            continue
-        about = wildcard(rule.pattern.partition("=")[0])
-        near = [pair for pair in pairs if about.fullmatch(fold(pair[0]))] or list(pairs)
-        spare = [
-            f"{name}={value}" if value else name
-            for name, value in near
-            if not pairs[name, value] and not _has_own_rule(name, value, rule, rules)
-        ]
-        option = f'--{rule.meaning.replace("_", "-")} "{rule.pattern}"'
-        if rule.meaning == CONTACT and spare:
-            raise MappingError(
-                option,
-                f"it fits no tier or value; there are {listed(spare, 8)}",
-                "Correct it, or say with --away or --ignore that those are no contact.",
-            )
-        notes.append(f"{option} fits no tier or value.")
-    return notes
+def evident(tier: Tier) -> Senses:
+    """A `contact` column, the paper's tiers, and a gaze tier whose values are all words of ours."""
+    if tier.contact:
+        flags = dict(zip((row.value for row in tier.annotations), tier.contact, strict=True))
+        return {value: _flagged(value, flags[value]) for value in tier.values}
+    if is_bare(tier) and (sense := _sense_of(tier.name)):
+        return dict.fromkeys(tier.values, sense)
+    if not _GAZE_TIER.fullmatch(words.word(tier.name)):
+        return {}
+    known = {value: sense for value in tier.values if (sense := _sense_of(value))}
+    return known if len(known) == len(tier.values) else {}
 
 
 def may_be_gaze(tier: Tier) -> bool:
@@ -121,16 +99,6 @@ def may_be_gaze(tier: Tier) -> bool:
 def is_bare(tier: Tier) -> bool:
     """Its name says it all. A TextGrid repeats the name where the value is empty."""
     return all(fold(value) in ("", fold(tier.name)) for value in tier.values)
-
-
-def _has_own_rule(name: str, value: str, unused: Rule, rules: Sequence[Rule]) -> bool:
-    """A rule for all the rest, such as `gaze=*`, would take in a mistyped value too."""
-    same_tier = wildcard(unused.pattern.partition("=")[0]).fullmatch(fold(name))
-    return any(
-        rule.fits(name, value)
-        for rule in rules
-        if rule.pattern != "*" and not (same_tier and rule.pattern.partition("=")[2] in ("", "*"))
-    )
 
 
 def _told_apart(tier: Tier) -> Tier:
@@ -150,7 +118,7 @@ def _told_apart(tier: Tier) -> Tier:
 
 
 def _stated(document: Document, tier: Tier, rules: Sequence[Rule]) -> Senses:
-    known, by_tier = {}, []
+    known, by_tier, rules = {}, [], [rule for rule in rules if rule.may_fit(tier.name)]
     for value in tier.values if rules else ():
         if rule := next((rule for rule in rules if rule.fits(tier.name, value)), None):
             target = _target(value if rule.of_value and value else tier.name)
@@ -164,19 +132,6 @@ def _stated(document: Document, tier: Tier, rules: Sequence[Rule]) -> Senses:
             f' --contact "{tier.name}=*".',
         )
     return known
-
-
-def _evident(tier: Tier) -> Senses:
-    """A `contact` column, the paper's tiers, and a gaze tier whose values are all words of ours."""
-    if tier.contact:
-        flags = dict(zip((row.value for row in tier.annotations), tier.contact, strict=True))
-        return {value: _flagged(value, flags[value]) for value in tier.values}
-    if is_bare(tier) and (sense := _sense_of(tier.name)):
-        return dict.fromkeys(tier.values, sense)
-    if not _GAZE_TIER.fullmatch(words.word(tier.name)):
-        return {}
-    known = {value: sense for value in tier.values if (sense := _sense_of(value))}
-    return known if len(known) == len(tier.values) else {}
 
 
 def _flagged(value: str, flag: bool | None) -> Sense:

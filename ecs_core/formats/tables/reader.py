@@ -10,6 +10,7 @@ from ecs_core.formats.tables import boris, elan_text, headed, predictions
 from ecs_core.formats.tables.rows import Row, split
 
 _LINES_ABOVE_HEADER = 200
+_TIMED_LINES_ABOVE_HEADER = 5
 _TOTALS = ("total", "totals", "grand total", "sum")
 
 
@@ -30,8 +31,11 @@ def _is_total(row: Row) -> bool:
 def _parse_table(path: Path, rows: Sequence[Row], options: ReadOptions) -> Document:
     if not rows:
         raise NotAnnotationsError(path, "it is empty")
+    timed = 0
     for index, header in enumerate(rows[:_LINES_ABOVE_HEADER]):
-        if any(map(clock.is_time, header.cells[:2])) and len(header.cells) > 2:
+        times = list(map(clock.is_time, header.cells))
+        timed += sum(times) > 1
+        if timed > _TIMED_LINES_ABOVE_HEADER or (any(times[:2]) and times[2:]):
             break
         # Joined exports repeat the header.
         body = (row for row in rows[index + 1 :] if row.cells != header.cells)
@@ -41,7 +45,7 @@ def _parse_table(path: Path, rows: Sequence[Row], options: ReadOptions) -> Docum
             return headed.parse(path, header, list(body), options)
         if predictions.is_lone_header(header) and all(len(row.cells) < 3 for row in rows[-9:]):
             return predictions.parse(path, *predictions.numbered(path, header, list(body)), options)
-        if predictions.is_header(header) and not any(map(clock.is_time, header.cells)):
+        if predictions.is_header(header) and not any(times):
             return predictions.parse(path, header, list(body), options)
     return _parse_headless(path, rows, options)
 

@@ -91,9 +91,9 @@ def _content(workspace: Workspace, corrections: Sequence[_Correction], path: Pat
         text = text or original.text
         document = reader.parse(path, text).shifted(original.origin_ms)
         tiers = tuple(tier for tier in document.tiers if tier.name in home.tiers)
-        document, mapping = replace(document, tiers=tiers), TierMap.of(home.rules)
+        mapping = replace(TierMap.of(home.rules), persons=[person.name])
         duration_ms = videos.get(workspace, person.video_id).duration_ms
-        read = to_labels(document, replace(mapping, persons=[person.name]), duration_ms=duration_ms)
+        read = to_labels(replace(document, tiers=tiers), mapping, duration_ms=duration_ms)
         if len(read) != 1:
             raise _changed_since(home)
         result = corrected(document, mapping, read[0], codings.labels(workspace, coding.id))

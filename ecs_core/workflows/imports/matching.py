@@ -28,6 +28,9 @@ class VideoIndex:
 
     def __init__(self, videos: Iterable[Video]) -> None:
         self._by_tail: defaultdict[Parts, list[Video]] = defaultdict(list)
+        self._by_grandparent: defaultdict[tuple[Parts, str], list[Video]] = defaultdict(list)
+        self._series: defaultdict[tuple[Parts, int, str], set[str]] = defaultdict(set)
+        """By tail, levels up and a folder's name without its numbers: the folders there are."""
         for video in videos:
             self.add(video)
 
@@ -40,8 +43,13 @@ class VideoIndex:
         }
         if folders:
             tails.add((f"{folders[-1]}_{without_extension(name)}",))
+        parents = [(up, _NUMBER.sub("0", one), one) for up, one in enumerate(folders[:-3:-1], 1)]
         for tail in tails:
             self._by_tail[tail].append(video)
+            for up, series, folder in parents[len(tail) - 1 :]:
+                self._series[tail, up, series].add(folder)
+            if len(tail) < 3 and folders[1:]:
+                self._by_grandparent[tail, folders[-2]].append(video)
 
     def named(self, document: Document, name: str) -> list[Place]:
         """The video that the user chose, by its name and as many folders as it takes."""
@@ -103,10 +111,24 @@ class VideoIndex:
         *folders, name = parts
         for first in range(len(folders) + 1):
             for last in [name] if exact else [name, without_extension(name)]:
-                found = self._by_tail.get((*folders[first:], last), [])
-                if found := _of_this_number(folders, found):
+                if found := self._of_this_number(folders, (*folders[first:], last)):
                     return len(parts) - first, found
         return 0, []
+
+    def _of_this_number(self, folders: Sequence[str], tail: Parts) -> list[Video]:
+        """`P03/cam1` is not `P01/cam1`, nor `P03/elan/cam1` `P01/video/cam1`, even if alone."""
+        if tail not in self._by_tail:
+            return []
+        if folders and self._has_sibling(tail, 1, folders[-1]):
+            tail = (folders[-1], *tail)
+        if folders[1:] and self._has_sibling(tail, 2, folders[-2]):
+            return self._by_grandparent.get((tail, folders[-2]), [])
+        return self._by_tail.get(tail, [])
+
+    def _has_sibling(self, tail: Parts, up: int, folder: str) -> bool:
+        """Whether such a video lies in a folder that differs from this one only in its number."""
+        series = self._series.get((tail, up, _NUMBER.sub("0", folder)), ())
+        return any(other != folder for other in series)
 
 
 def without_extension(name: str) -> str:
@@ -130,13 +152,3 @@ def _parts(path: str | PurePath) -> Parts:
     plain = path.as_posix() if isinstance(path, PurePath) else media.linked_path(path).as_posix()
     folded = unicodedata.normalize("NFC", plain).casefold()
     return tuple(part for part in folded.split("/")[-30:] if part not in ("", ".", "..")) or ("",)
-
-
-def _of_this_number(folders: Sequence[str], found: list[Video]) -> list[Video]:
-    """`P03/cam1` is not `P01/cam1`, nor `P03/elan/cam1` `P01/video/cam1`, even with no other."""
-    for up, folder in enumerate(reversed(folders[-2:]), 1):
-        theirs = ["".join(_parts(video.path or video.name)[-up - 1 : -up]) for video in found]
-        series = {_NUMBER.sub("0", name) for name in theirs if name != folder}
-        if _NUMBER.sub("0", folder) in series:
-            found = [video for video, name in zip(found, theirs, strict=True) if name == folder]
-    return found
