@@ -8,6 +8,7 @@ import streamlit as st
 from ecs_core.labels import State
 from ecs_core.web import context
 from ecs_core.web.compare import moments
+from ecs_core.web.progress_bar import progress_bar
 from ecs_core.web.results import remembered_each
 from ecs_core.web.text import clock, plain
 from ecs_core.workflows import consensus, sources
@@ -31,7 +32,7 @@ def consensus_panel(workspace: Workspace) -> None:
         )
         return
     settled = {c.person_id: c for c in codings.by_coder(workspace, codings.CONSENSUS)}
-    stamps = [(person, *theirs, settled.get(person.id)) for person, theirs in shared.items()]
+    stamps = [(person, tuple(theirs), settled.get(person.id)) for person, theirs in shared.items()]
     found = remembered_each(
         "disagreements",
         stamps,
@@ -62,7 +63,7 @@ def _step(workspace: Workspace, remaining: list[Disagreement]) -> None:
         consensus.settle(workspace, chosen, coder, author=context.viewer().name)
         _decisions().append(chosen)
         if len(chosen) == len(remaining):
-            consensus.merge_coders(workspace, author=context.viewer().name)
+            _merge_all(workspace)
 
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
@@ -134,12 +135,16 @@ def _finish(workspace: Workspace, outdated: int) -> None:
             st.button(
                 f"Save the consensus of {counted(outdated, 'person')}",
                 type="primary",
-                on_click=consensus.merge_coders,
+                on_click=_merge_all,
                 args=(workspace,),
-                kwargs={"author": context.viewer().name},
             )
         _undo_button(workspace)
         st.page_link("pages/report.py", label="Go to Report", icon=":material/description:")
+
+
+def _merge_all(workspace: Workspace) -> None:
+    with progress_bar() as progress:
+        consensus.merge_coders(workspace, author=context.viewer().name, progress=progress)
 
 
 def _undo_button(workspace: Workspace) -> None:

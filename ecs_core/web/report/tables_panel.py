@@ -1,7 +1,7 @@
 """A report's tables and methods paragraph, and its files as downloads."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import partial
 
 import streamlit as st
 
@@ -53,8 +53,11 @@ def tables_panel(workspace: Workspace) -> None:
     with st.container():
         for warning in told.warnings:
             st.warning(plain(warning), icon=":material/warning:")
-    whole = cache(partial(report, workspace, **choice._asdict(), bin_s=bin_s, episodes=episodes))
-    name = _table_and_downloads(tables, whole)
+    name = _table_and_downloads(
+        tables,
+        lambda name: measure(timelines(workspace, everyone), windows)[name].to_csv(),
+        partial(report, workspace, **choice._asdict(), bin_s=bin_s, episodes=episodes),
+    )
     preview(name, tables[name])
     if len(first) < len(everyone):
         st.caption(f"The first {len(first):,} of {counted(len(everyone), 'person')}.")
@@ -76,7 +79,9 @@ def _first(everyone: Sequence[Subject]) -> list[Subject]:
     return taken
 
 
-def _table_and_downloads(tables: dict[str, Table], whole: Callable[[], Report]) -> str:
+def _table_and_downloads(
+    tables: dict[str, Table], csv: Callable[[str], str], whole: Callable[[], Report]
+) -> str:
     """The name of the table that is chosen."""
     with st.container(horizontal=True, vertical_alignment="center"):
         name = st.segmented_control(
@@ -89,7 +94,7 @@ def _table_and_downloads(tables: dict[str, Table], whole: Callable[[], Report]) 
         )
         st.space("stretch")
         for label, file, content in (
-            ("This table, for R or SPSS", f"{name}.csv", lambda: whole().files[f"{name}.csv"]),
+            ("This table, for R or SPSS", f"{name}.csv", lambda: csv(name)),
             ("Report with figures", HTML, lambda: whole().files[HTML]),
             ("All files", "report.zip", lambda: whole().zipped()),
         ):

@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ecs_core.labels import Patch, Span, Target, spans
+import numpy as np
+
+from ecs_core.labels import FrameTable, Patch, Span, Target, spans
 from ecs_core.workspace.codings import Edit
 
 MERGE = "merge the coders' labels"
@@ -25,22 +27,26 @@ def meaning(target: Target) -> Meaning:
     return target.name.casefold(), target.contact
 
 
-def read(history: Iterable[Edit]) -> Decisions:
-    decided: tuple[Span, ...] = ()
-    reviewed: tuple[Span, ...] = ()
+def read(history: Iterable[Edit], frames: FrameTable) -> Decisions:
+    """Frame by frame, so that each edit costs no more than what it changed."""
+    decided, reviewed = np.zeros((2, len(frames)), bool)
     ids: dict[Meaning, str] = {}
     for edit in history:
         removed, added = edit.patch.removed, edit.patch.added
-        reviewed = spans.union([*spans.subtract(reviewed, removed.reviewed), *added.reviewed])
-        decided = spans.subtract(decided, spans.subtract(removed.reviewed, added.reviewed))
-        if edit.action != MERGE:
-            accepted = spans.subtract(added.reviewed, removed.reviewed)
-            corrected = spans.intersect(_relabelled(edit.patch), reviewed)
-            decided = spans.union([*decided, *accepted, *corrected])
+        chosen = edit.action != MERGE
+        for span in spans.subtract(removed.reviewed, added.reviewed):
+            rows = frames.frames_in(*span)
+            reviewed[rows] = decided[rows] = False
+        for span in spans.subtract(added.reviewed, removed.reviewed):
+            rows = frames.frames_in(*span)
+            reviewed[rows], decided[rows] = True, chosen
+        for span in _relabelled(edit.patch) if chosen else ():
+            rows = frames.frames_in(*span)
+            decided[rows] = reviewed[rows]
         gone = {target.id for target in removed.targets} - {target.id for target in added.targets}
         earlier = {known: id_ for known, id_ in ids.items() if id_ not in gone}
         ids = {meaning(target): target.id for target in reversed(added.targets)} | earlier
-    return Decisions(decided, ids)
+    return Decisions(frames.spans(decided), ids)
 
 
 def _relabelled(patch: Patch) -> list[Span]:
