@@ -23,7 +23,7 @@ from ecs_core.video.proxy import needs_proxy
 
 LISTENER, READER, TURNER = "group_listener", "reading_never_camera", "center_left_center"
 ACTOR, SPEAKER = "acted_side_glances", "address_french"
-_THIRD = "scale=-2:720,crop=426:720,fps=25,setsar=1"
+_THIRD = "scale=426:720:force_original_aspect_ratio=increase,crop=426:720,fps=25,setsar=1"
 
 
 @dataclass(frozen=True)
@@ -41,9 +41,9 @@ class Case:
 CASES = {
     "720p": Case((LISTENER,), 120),
     "720p-proxy": Case((READER,), 40),
-    "1080p": Case((TURNER,), 34, "scale=1920:1080", megabits_per_s=8),
+    "1080p": Case((TURNER,), 34, "scale=1080:1920", megabits_per_s=8),
     "4k": Case((READER,), 17, "scale=3840:2160,fps=25", megabits_per_s=25),
-    "60fps": Case((TURNER,), 17, "scale=1280:720,framerate=60", megabits_per_s=5),
+    "60fps": Case((TURNER,), 17, "scale=720:1280,framerate=60", megabits_per_s=5),
     "three-faces": Case(
         (ACTOR, SPEAKER, TURNER),
         34,

@@ -101,6 +101,10 @@ def camera_matrix(size_px: tuple[int, int]) -> Floats:
 
 def join(tracks: Sequence[Track]) -> Track:
     """Tracks of one video in time order. Where they overlap, the earlier in the list wins."""
+    if len(tracks) == 1:
+        return tracks[0]
     columns = {name: np.concatenate([getattr(t, name) for t in tracks]) for name in _COLUMNS}
-    _, rows = np.unique(columns["frame"], return_index=True)
-    return Track(size_px=tracks[0].size_px, **columns).take(rows)
+    joined = Track(size_px=tracks[0].size_px, **columns)
+    if (np.diff(joined.frame) > 0).all():
+        return joined
+    return joined.take(np.unique(joined.frame, return_index=True)[1])

@@ -23,15 +23,22 @@ _OPTIONS = {
 
 
 @contextmanager
-def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
-    """The file and its picture stream. FFmpeg's errors inside the block become the user's."""
+def open_video(
+    path: Path, *, quickly: bool = False
+) -> Iterator[tuple[InputContainer, VideoStream]]:
+    """The file and its picture stream. FFmpeg's errors inside the block become the user's.
+
+    FFmpeg decodes some frames to learn their order, unless it opens the file `quickly`. That will
+    do for the sound, and for the packets of an MP4, whose index times them all.
+    """
+    options = _OPTIONS | {"skip_frame": "all"} if quickly else _OPTIONS
     if not path.is_file():
         raise EcsError(path, "there is no such file", "Check the path.")
     if not path.stat().st_size:
         raise EcsError(path, "the file is empty", COPY_AGAIN)
     with path.open("rb") as file:
         try:
-            container = av.open(file, "r", options=_OPTIONS, buffer_size=1 << 18)
+            container = av.open(file, "r", options=options, buffer_size=1 << 18)
         except (av.FFmpegError, OSError, ValueError) as error:
             cause = "it is not a video, or it is truncated or damaged"
             raise EcsError(path, cause, "Choose a video file that plays.") from error

@@ -1,7 +1,8 @@
 """Frames in the order of the frame table: exactly one picture for each of its rows."""
 
 from collections.abc import Iterator
-from itertools import dropwhile
+from concurrent.futures import ThreadPoolExecutor
+from itertools import dropwhile, islice
 
 import numpy as np
 from av import VideoFrame
@@ -16,6 +17,7 @@ MAX_DAMAGED_FRAMES = 300
 """The frame before stands in for a damaged one, as in a player, but not for more in a row."""
 _SEEK_TRULY = ("mov", "matroska", "avi", "asf", "mpegts", "flv", "mxf", "dv", "nut")
 """Others are read past: an MPEG program stream, say, stamps frames wrongly after a seek."""
+_BURST_PX = 10 * 1280 * 720
 
 
 def pictures(info: VideoInfo, start: int = 0, stop: int | None = None) -> Iterator[Picture]:
@@ -40,6 +42,25 @@ def pictures(info: VideoInfo, start: int = 0, stop: int | None = None) -> Iterat
         if wanted >= stop:
             return
     yield from stand_ins(stop, held)
+
+
+def in_bursts(info: VideoInfo, start: int, stop: int, *, ahead: bool) -> Iterator[Picture]:
+    """`pictures` for heavy work on each: decoding several at a time keeps the caches warm.
+
+    With `ahead` another thread decodes meanwhile, which pays only where a core is idle.
+    """
+    source, count = pictures(info, start, stop), max(_BURST_PX // (info.width * info.height), 1)
+
+    def decode() -> list[Picture]:
+        return list(islice(source, count))
+
+    with ThreadPoolExecutor(1) as thread:
+        burst = decode()
+        while burst:
+            following = thread.submit(decode).result if ahead else decode
+            yield from burst
+            del burst  # so that the decoder can use its memory again
+            burst = following()
 
 
 def frame_rgb(info: VideoInfo, index: int) -> Pixels:

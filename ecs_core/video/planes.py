@@ -17,7 +17,7 @@ _BLACK = (16, 128, 128)
 
 
 class Plane(NamedTuple):
-    """Its methods give 8-bit levels of limited range, and convert only the pixels that they give."""
+    """Gives 8-bit levels of limited range, converting only the pixels asked for."""
 
     samples: NDArray[np.uint8 | np.uint16]
     step: tuple[int, int]

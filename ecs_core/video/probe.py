@@ -75,11 +75,11 @@ def _probe(path: Path, _version: object) -> VideoInfo:
         _check_size(path, first.width, first.height)
         orientation = orientation_of(first, float(stream.sample_aspect_ratio or 1))
         _check_size(path, *orientation.size_px)
-        may_reorder = stream.codec_context.has_b_frames
-    with open_video(path) as (container, stream):
-        stamps, lengths, is_key = _read_packets(path, container, stream)
-        tick_us, kind = _tick_us(stream), container.format.name.split(",")[0]
+        kind, may_reorder = container.format.name.split(",")[0], stream.codec_context.has_b_frames
         rate = float(stream.guessed_rate or stream.average_rate or 25)
+    with open_video(path, quickly=kind == "mov") as (container, stream):
+        stamps, lengths, is_key = _read_packets(path, container, stream)
+        tick_us = _tick_us(stream)
         codec, sounds = stream.codec_context.codec.canonical_name, container.streams.audio
         sound = sounds[0].codec_context if sounds else None
         finished = container.duration_estimation_method == "stream" and bool(container.duration)

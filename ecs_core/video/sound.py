@@ -56,7 +56,7 @@ def _seconds(packet: "av.Packet[Any]") -> float:
 
 
 def _copied(output: OutputContainer, info: VideoInfo) -> Iterator["av.Packet[Any]"]:
-    with open_video(info.path) as (container, _):
+    with open_video(info.path, quickly=True) as (container, _):
         source = container.streams.audio[0]
         if info.container not in ("mov", "matroska"):  # others frame the same sound differently
             yield from _encoded(output, info)
@@ -114,7 +114,7 @@ def _drain(graph: Graph) -> Iterator[NDArray[Any]]:
 
 
 def _decoded(info: VideoInfo) -> Iterator[av.AudioFrame]:
-    with open_video(info.path) as (container, _):
+    with open_video(info.path, quickly=True) as (container, _):
         stream = container.streams.audio[0]
         tick_us = float(stream.time_base) * 1e6
         for packet in container.demux(stream):

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from ecs_core.perception.tracking import scan, stitch, tracker
+from ecs_core.perception.tracking import face, scan, stitch, tracker
 from ecs_core.perception.tracking.face_video import FACE_PX
 from ecs_core.perception.tracking.scan import Part
 from ecs_core.video.decode import frame_rgb
@@ -116,15 +116,17 @@ def test_a_long_loss_ends_the_tracklet_where_the_face_was_last_seen(follow, monk
     assert 40 <= start <= 47
 
 
-def test_people_who_cross_are_never_swapped(follow):
+@pytest.mark.parametrize(("step_px", "count"), [(6, 60), (1.5, 140)])
+def test_people_who_cross_are_never_swapped(follow, step_px, count):
     def places(i):
-        return (140 + 6 * i, 130), (500 - 6 * i, 135)
+        aside = step_px * (count / 2 - i)
+        return (320 - aside, 130), (320 + aside, 135)
 
     def draw(i):
         behind, in_front = places(i)
         return place(place(backdrop(), behind, scale=0.8), in_front, scale=0.8, other=True)
 
-    tracks, _ = follow(draw, 60)
+    tracks, _ = follow(draw, count)
     owners = []
     for track in tracks:
         seen = track.take(track.visible)
@@ -132,7 +134,17 @@ def test_people_who_cross_are_never_swapped(follow):
         worst_px = misses.max(axis=(0, 2))
         assert worst_px.min() < 20
         owners.append((int(worst_px.argmin()), int(track.frame[-1])))
-    assert {(0, 59), (1, 59)} <= set(owners)
+    assert {(0, count - 1), (1, count - 1)} <= set(owners)
+
+
+def test_people_who_sit_close_and_still_get_no_mesh_in_every_frame(follow, monkeypatch):
+    meshes, measure = [], face.measure_mesh
+    monkeypatch.setattr(face, "measure_mesh", lambda *what: meshes.append(0) or measure(*what))
+    scene = place(place(backdrop(), (262, 130)), (378, 130), other=True)
+    left, right = sorted(follow(lambda i: scene, 25)[0], key=lambda track: track.crop_px[0, 0])
+    assert np.abs(eyes_px(left) - (262, 130)).max() < 5
+    assert np.abs(eyes_px(right) - (378, 130)).max() < 5
+    assert len(meshes) < 30  # of 50 faces
 
 
 def test_a_small_face_in_a_wide_shot_is_found(follow):

@@ -2,10 +2,10 @@ import av
 import numpy as np
 import pytest
 
-from ecs_core.video.decode import frame_rgb, pictures
+from ecs_core.video.decode import frame_rgb, in_bursts, pictures
 from ecs_core.video.picture import Square
 from ecs_core.video.probe import probe
-from tests.support.numbered_videos import COUNT, RECIPES, WIDTH, draw, read_number
+from tests.support.numbered_videos import COUNT, HEIGHT, RECIPES, WIDTH, draw, read_number
 
 
 @pytest.mark.parametrize("kind", RECIPES)
@@ -30,6 +30,13 @@ def test_a_crop_shows_the_pixels_of_the_frame_as_shown(numbered, kind):
     assert np.abs(mirrored - expected[:, ::-1]).mean() < 5
     turned = picture.crop(region._replace(roll_deg=90).matrix(192), 192)
     assert np.abs(turned - np.rot90(expected)).mean() < 5
+
+
+@pytest.mark.parametrize("ahead", [False, True])
+def test_bursts_hold_every_frame_once(numbered, monkeypatch, ahead):
+    monkeypatch.setattr("ecs_core.video.decode._BURST_PX", 7 * WIDTH * HEIGHT)
+    bursts = in_bursts(probe(numbered("29.97").path), 30, 60, ahead=ahead)
+    assert [read_number(picture.rgb()) for picture in bursts] == list(range(30, 60))
 
 
 def test_a_damaged_frame_shifts_no_other(numbered, tmp_path):

@@ -65,6 +65,11 @@ def test_a_fault_in_one_job_does_not_stop_the_next(tmp_path):
     assert (tmp_path / "done").exists()
 
 
+def test_a_small_job_starts_no_more_workers_than_it_can_use(monkeypatch):
+    monkeypatch.setattr("loky.cpu_count", lambda: 64)
+    assert (open_workers(None, most=3).count(), open_workers(None).count()) == (3, 64)
+
+
 def test_a_cluster_measures_what_this_machine_does(scheduler, workspace, tmp_path):
     there, here = (sitter(tmp_path / name, count=36, fps=2) for name in ("a.mp4", "b.mp4"))
     done = analyze(there, workspace, cluster=scheduler).videos + analyze(here, workspace).videos

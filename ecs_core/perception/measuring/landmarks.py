@@ -122,9 +122,9 @@ def measure_shoulders(picture: Picture, mesh: Mesh) -> Floats:
 
 def _look(pixels: Pixels) -> Floats:
     small = cv2.resize(pixels, (32, 32))
-    flat = cv2.resize(small, (8, 8), interpolation=cv2.INTER_AREA).astype(np.float32).ravel()
-    flat -= flat.mean()
-    return flat / (np.linalg.norm(flat) + 1e-6)
+    flat = cv2.resize(small, (8, 8), interpolation=cv2.INTER_AREA).ravel()
+    mean, spread = (moment.item() for moment in cv2.meanStdDev(flat))
+    return (flat - np.float32(mean)) / np.float32(spread * math.sqrt(flat.size) + 1e-6)
 
 
 def _detail(rgb: Pixels) -> float:

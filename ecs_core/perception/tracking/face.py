@@ -50,6 +50,11 @@ class Face:
         """How much the face looks as it has lately."""
         return float(self.mesh.look @ self._usual_look)
 
+    @property
+    def at_rest(self) -> bool:
+        """Whether it is in plain view, and moves slowly if at all."""
+        return not (self.lost or self._hurried)
+
     def follow(self, picture: Picture, time_ms: float, *, background: bool, closely: bool) -> None:
         """Fit the mesh again if it is time, or the face moves; it may turn out to be lost."""
         every_ms = _EYES_EVERY_MS if closely or self._hurried else _MESH_EVERY_MS

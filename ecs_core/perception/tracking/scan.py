@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from itertools import pairwise
@@ -16,7 +17,8 @@ from ecs_core.perception import insight
 from ecs_core.perception.measuring.detector import Detector
 from ecs_core.perception.tracking.cuts import Cuts
 from ecs_core.perception.tracking.tracker import Tracker
-from ecs_core.video.decode import pictures
+from ecs_core.video.decode import in_bursts
+from ecs_core.video.picture import Picture
 from ecs_core.video.probe import VideoInfo
 from ecs_core.video.proxy import ProxyEncoder
 
@@ -34,6 +36,9 @@ class Part:
     stop: int
     folder: Path
 
+    def __len__(self) -> int:
+        return self.stop - self.start
+
     @property
     def scene(self) -> Path:
         return self.folder / "scene.npz"
@@ -45,6 +50,11 @@ class Part:
     def faces(self) -> list[Path]:
         """Each face's `Track`, with its piece of face video beside it as `.mp4`."""
         return sorted(self.folder.glob("face-*.npz"))
+
+
+def most_parts(duration_ms: int) -> int:
+    """No video this long is split into more."""
+    return math.ceil(duration_ms / _PART_MS[0])
 
 
 def plan(info: VideoInfo, folder: Path) -> list[Part]:
@@ -59,14 +69,22 @@ def plan(info: VideoInfo, folder: Path) -> list[Part]:
     return [Part(start, stop, folder / f"{start}-{stop}") for start, stop in pairwise(edges)]
 
 
-def scan(info: VideoInfo, part: Part, pack: insight.Pack | None, with_proxy: bool) -> None:
+def scan(
+    info: VideoInfo,
+    part: Part,
+    pack: insight.Pack | None,
+    *,
+    with_proxy: bool,
+    spare_core: bool = False,
+) -> None:
     """Follow the faces and cuts through a part, and encode its face videos and proxy."""
     cv2.setNumThreads(0)
     part.folder.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=part.folder.parent) as scratch:
         draft = Part(part.start, part.stop, Path(scratch) / "part")
         draft.folder.mkdir()
-        _scan(info, draft, Detector.of(pack), with_proxy)
+        pictures = in_bursts(info, part.start, part.stop, ahead=spare_core)
+        _scan(info, pictures, draft, Detector.of(pack), with_proxy)
         for video in draft.folder.iterdir():
             with video.open("rb+") as file:
                 os.fsync(file.fileno())
@@ -74,14 +92,16 @@ def scan(info: VideoInfo, part: Part, pack: insight.Pack | None, with_proxy: boo
             draft.folder.rename(part.folder)
 
 
-def _scan(info: VideoInfo, part: Part, detector: Detector, with_proxy: bool) -> None:
+def _scan(
+    info: VideoInfo, pictures: Iterator[Picture], part: Part, detector: Detector, with_proxy: bool
+) -> None:
     times_ms = (info.frames.edges_us[part.start : part.stop] / 1000).tolist()
     tracker, cuts = Tracker(info, detector, part.folder), Cuts(info.frames.step_ms)
     cut_frames = []
     with ExitStack() as stack:
         stack.callback(tracker.end_shot)
         proxy = stack.enter_context(closing(ProxyEncoder(part.proxy, info))) if with_proxy else None
-        for frame, picture in enumerate(pictures(info, part.start, part.stop), part.start):
+        for frame, picture in enumerate(pictures, part.start):
             if cuts.begins_shot(picture):
                 cut_frames.append(frame)
                 tracker.end_shot()

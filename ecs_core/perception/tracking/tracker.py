@@ -21,6 +21,8 @@ _WATCHFUL_MS = 2000
 _NEW_FACE_LOGIT = 3
 _BACKGROUND_SIZE = 0.35
 """A face this much smaller than the largest is measured less often."""
+_TOUCHING, _NEAR = 0.6, 0.9
+"""In sides of a crop, of which a face is a little over half as wide."""
 
 
 class Tracker:
@@ -37,10 +39,10 @@ class Tracker:
         self._searched_ms = self._swept_ms = self._lost_ms = -math.inf
 
     def add(self, picture: Picture, frame: int, time_ms: float, *, last: bool) -> None:
-        for face in self.faces:
-            near = any(_apart(face, other) < 0.9 for other in self.faces if other is not face)
+        at_risk = [self._may_be_crossed(face) for face in self.faces]
+        for face, risk in zip(self.faces, at_risk, strict=True):
             face.follow(
-                picture, time_ms, background=self._is_background(face), closely=near or last
+                picture, time_ms, background=self._is_background(face), closely=risk or last
             )
         self._end_doubtful(time_ms)
         for region in self._regions_due(time_ms):
@@ -103,6 +105,14 @@ class Tracker:
         self.faces.remove(face)
         self.ended.append(face)
         face.video.close()
+
+    def _may_be_crossed(self, face: Face) -> bool:
+        """Whether another face touches this one, or is near it while either is not at rest."""
+        return any(
+            _apart(face, other) < (_TOUCHING if face.at_rest and other.at_rest else _NEAR)
+            for other in self.faces
+            if other is not face
+        )
 
     def _is_followed(self, crop: Square) -> bool:
         followed = (face.mesh.next_crop for face in self.faces if not face.lost)

@@ -27,7 +27,7 @@ def write_tracklets(info: VideoInfo, parts: list[Part], files: AnalysisFiles) ->
 
 
 def join_proxy(path: Path, info: VideoInfo, parts: list[Part]) -> None:
-    pieces = [Piece(part.proxy, part.stop - part.start) for part in parts]
+    pieces = [Piece(part.proxy, len(part)) for part in parts]
     assemble(path, pieces, info.frames.edges_us, info)
 
 

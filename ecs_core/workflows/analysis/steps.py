@@ -60,11 +60,12 @@ def _analysing(
     )
     parts = scan.plan(info, folder / (_SCAN_PREFIX + version))
     with_proxy = _settle_proxy(workspace, video, info)
-    scanning = partial(scan.scan, with_proxy=with_proxy, spare_core=len(parts) < cores)
+    # The longest go first, so that the workers end together. Cores fall idle beside the last.
+    wanted = sorted((p for p in parts if not p.folder.exists()), key=len, reverse=True)
+    scanning = partial(scan.scan, info, pack=pack, with_proxy=with_proxy)
     yield [
-        Call(partial(scanning, info, p, pack), (p.stop - p.start) / len(info.frames))
-        for p in parts
-        if not p.folder.exists()
+        Call(partial(scanning, p, spare_core=len(wanted) - i < cores), len(p) / len(info.frames))
+        for i, p in enumerate(wanted)
     ] + _missing_extras(workspace, video, info)
 
     analysis = _ANALYSIS_PREFIX + secrets.token_hex(4)

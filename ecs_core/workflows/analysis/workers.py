@@ -16,6 +16,8 @@ import psutil
 from ecs_core.workflows.analysis.cluster import Cluster
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# Or glibc hands the frames' memory back after each part, and takes it again page by page.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**28)}
 
 
 class Workers(Protocol):
@@ -33,9 +35,9 @@ class Workers(Protocol):
         """Stop whatever is still running."""
 
 
-def open_workers(cluster: str | None) -> Workers:
-    """One process for each core, or the workers of the Dask scheduler at this address."""
-    return Cluster(cluster) if cluster else _Local()
+def open_workers(cluster: str | None, most: int = sys.maxsize) -> Workers:
+    """One process for each core, up to `most`, or the workers of this Dask scheduler."""
+    return Cluster(cluster) if cluster else _Local(min(loky.cpu_count(), most))
 
 
 class _Local:
@@ -43,27 +45,28 @@ class _Local:
 
     deaths: tuple[type[BaseException], ...] = (BrokenExecutor,)
 
-    def __init__(self) -> None:
-        self._count: int = loky.cpu_count()
-        self._pool = self._new_pool()
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self._pool: Any = None
 
     def count(self) -> int:
         return self._count
 
     def submit(self, call: Callable[[], Any]) -> Future[Any]:
-        try:
-            return self._pool.submit(call)
-        except BrokenExecutor:
-            self._pool = self._new_pool()
-            return self._pool.submit(call)
+        if self._pool:
+            with suppress(BrokenExecutor):
+                return self._pool.submit(call)
+        self._pool = loky.ProcessPoolExecutor(
+            self._count,
+            initializer=_start_worker,
+            initargs=(os.getpid(),),
+            env=_ONE_THREAD | _KEEP_MEMORY,
+        )
+        return self._pool.submit(call)
 
     def close(self) -> None:
-        self._pool.shutdown(kill_workers=True)
-
-    def _new_pool(self) -> Any:
-        return loky.ProcessPoolExecutor(
-            self._count, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD
-        )
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)
 
 
 def work_behind(parent_pid: int, niceness: int) -> None:
