@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ecs_core.errors import EcsError
-from ecs_core.labels import FrameTable
+from ecs_core.labels import FrameTable, Labels
 from ecs_core.targets import default
 from ecs_core.targets.discovery import Discovery, Other
 from ecs_core.tracks import Track
@@ -43,6 +43,12 @@ def label_person(workspace: WorkspaceLike, person: Person, method: str = "defaul
     return _label(Workspace.of(workspace), person.video_id, [person], method, None)
 
 
+def labels_of(workspace: Workspace, method: str, track: Track, frames: FrameTable) -> Labels:
+    """What a method makes of one face alone. Nothing is stored."""
+    check_method(method)
+    return camera.ticked(_discover(method, track, frames, []).labels, camera.counts(workspace))
+
+
 def check_method(method: str) -> None:
     if method not in METHODS:
         raise EcsError(
@@ -66,9 +72,9 @@ def _label(
         if (track := load(workspace, person)) is not None
     }
     found = {
-        person.id: _discover(method, everyone[person.id], frames, list(everyone.values()))
-        for person in chosen
-        if person.id in everyone
+        id_: _discover(method, one.track, frames, [o for o in everyone.values() if o is not one])
+        for id_ in (person.id for person in chosen)
+        if (one := everyone.get(id_))
     }
     settings = {**settings, "method": method, "analysis": videos.get(workspace, video_id).analysis}
     with workspace.write():
@@ -83,9 +89,9 @@ def _label(
         ]
 
 
-def _discover(method: str, person: Other, frames: FrameTable, everyone: list[Other]) -> Discovery:
+def _discover(method: str, track: Track, frames: FrameTable, others: list[Other]) -> Discovery:
     if method != "default":
         from ecs_core.targets import paper  # Loads scikit-learn and numba.
 
-        return paper.discover(person.track, frames, "cylinder" if method == "paper" else "camera")
-    return default.discover(person.track, frames, [o for o in everyone if o is not person])
+        return paper.discover(track, frames, "cylinder" if method == "paper" else "camera")
+    return default.discover(track, frames, others)

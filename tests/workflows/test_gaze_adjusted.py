@@ -4,9 +4,9 @@ from ecs_core.errors import ForbiddenError
 from ecs_core.labels import Interval, Labels, Target
 from ecs_core.targets import adjust
 from ecs_core.workflows import sources
-from ecs_core.workflows.discover import label_person
+from ecs_core.workflows.discover import label_person, labels_of
 from ecs_core.workflows.gaze import adjusted, camera
-from ecs_core.workspace import codings, persons, runs
+from ecs_core.workspace import codings, derived, persons, runs, videos
 from ecs_core.workspace.team import Viewer
 from tests.support.workspaces import add_person
 
@@ -88,3 +88,5 @@ def test_the_camera_does_not_count_in_later_analyses_either(analysed):
     labels = runs.labels(analysed, anew.id)
     assert (labels.targets[0].name, labels.targets[0].contact) == ("camera", False)
     assert labels == runs.labels(analysed, switched.id)
+    track, frames = derived.load_track(analysed, person), videos.frame_table(analysed, 1)
+    assert labels == labels_of(analysed, "default", track, frames)

@@ -19,7 +19,7 @@ _PAGE_SIZE = 8
 
 def codings_tab(workspace: Workspace, view: View) -> None:
     with st.spinner("Checking the codings"):
-        ranking = assist.scatter_ranking(workspace, budget_s=3)
+        ranking = assist.scatter_ranking(workspace, budget_s=2)
     if ranking.pending:
         st.button(f"Check the other {ranking.pending:,} codings")
     if not ranking.rows:
