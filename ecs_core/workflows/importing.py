@@ -63,21 +63,20 @@ def carry_out(workspace: Workspace, plan: Plan, progress: Progress = silent) -> 
     done, failures = [], list(plan.failures)
     made: dict[int, int] = {}
     for index, step in enumerate(plan.steps):
-        progress(index / len(plan.steps), f"Importing {step.where.document.path.name}")
+        file, document, video, *_ = step.where
+        progress(index / len(plan.steps), f"Importing {document.path.name}")
         try:
             with workspace.write():
-                video = changed(
-                    step.where.video, id=made.get(step.where.video.id, step.where.video.id)
-                )
-                video_id = store_video(workspace, video, plan.choices.fps)
+                known = changed(video, id=made.get(video.id, video.id))
+                video_id = store_video(workspace, known, plan.choices.fps)
                 store_labels(workspace, step, video_id)
                 if whose := plan.choices.mapping.persons:
-                    keep_persons(workspace, video_id, step.where.file.identity, whose)
+                    keep_persons(workspace, video_id, file.identity, whose)
         except EcsError as error:
             remedy = error.remedy if isinstance(error, StorageError) else "Import it again."
-            failures.append(EcsError(step.where.document.path, error.cause, remedy))
+            failures.append(EcsError(document.path, error.cause, remedy))
         else:
-            made[step.where.video.id] = video_id
+            made[video.id] = video_id
             done.append(step)
     if plan.choices.mapping.rules and done:
         keep_mapping(workspace, plan.choices.mapping, [step.where.document for step in done])

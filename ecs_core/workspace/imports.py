@@ -70,14 +70,21 @@ def tier_names(workspace: Workspace) -> list[str]:
     return [name for (name,) in workspace.query(f"SELECT DISTINCT t.name {_FROM} ORDER BY 1")]
 
 
-def tiers(workspace: Workspace, video_id: int) -> list[Tier]:
-    """In the video's time. Of several with one name, participant and annotator, the newest."""
-    return _select(workspace, "i.video_id = ?", video_id).get(video_id, [])
-
-
 def tiers_named(workspace: Workspace, name: str) -> dict[int, list[Tier]]:
-    """As `tiers`, for one name in every video that has it."""
-    return _select(workspace, "t.name = ?", name)
+    """By video, in its time. Of several with one participant and annotator, the newest."""
+    rows = workspace.query(
+        "SELECT i.video_id, i.origin_ms, t.participant, t.annotator, t.annotations,"
+        f" max(i.id) {_FROM} WHERE t.name = ? GROUP BY 1, 3, 4",
+        name,
+    )
+    found = defaultdict(list)
+    for video_id, origin_ms, participant, annotator, text, _ in rows:
+        annotations = (
+            Annotation(start + origin_ms, end + origin_ms, value)
+            for start, end, value in json.loads(text)
+        )
+        found[video_id].append(Tier(name, tuple(annotations), participant, annotator))
+    return dict(found)
 
 
 def original(workspace: Workspace, video_id: int, file: str | None = None) -> Original | None:
@@ -129,19 +136,3 @@ def is_unnamed(workspace: Workspace, person_id: int) -> bool:
 
 def _json(annotations: Iterable[Annotation]) -> str:
     return json.dumps([row[:3] for row in annotations])
-
-
-def _select(workspace: Workspace, where: str, parameter: object) -> dict[int, list[Tier]]:
-    rows = workspace.query(
-        "SELECT i.video_id, i.origin_ms, t.name, t.participant, t.annotator, t.annotations,"
-        f" max(i.id) {_FROM} WHERE {where} GROUP BY 1, 3, 4, 5",
-        parameter,
-    )
-    found = defaultdict(list)
-    for video_id, origin_ms, name, participant, annotator, text, _ in rows:
-        annotations = (
-            Annotation(start + origin_ms, end + origin_ms, value)
-            for start, end, value in json.loads(text)
-        )
-        found[video_id].append(Tier(name, tuple(annotations), participant, annotator))
-    return dict(found)

@@ -10,21 +10,24 @@ TIER = "<script>**x**"
 def test_map_import_and_export_into_a_copy(workspace, serve, page, tmp_path):
     add_video(workspace, "talk.mp4", people=1)
     tiers = {TIER: [(0, 4000, "g"), (4000, 12_000, "x")], "speech": [(0, 500, "hello")]}
-    (tmp_path / "talk.eaf").write_text(eaf_text(tiers))
+    for name in ("talk.eaf", "x.eaf"):
+        (tmp_path / name).write_text(eaf_text(tiers))
     server = serve(workspace)
     page.goto(server.link("/compare"))
-    page.locator("input[type=file]").set_input_files(tmp_path / "talk.eaf")
+    page.locator("input[type=file]").set_input_files([tmp_path / "talk.eaf", tmp_path / "x.eaf"])
     expect(page.get_by_role("status").filter(has_text="what these tiers mean")).to_contain_text(
         TIER
     )
+    expect(page.get_by_role("alert").filter(has_text="x.eaf")).to_contain_text("no video")
     expect(page.get_by_role("button", name="Import 0 files")).to_be_disabled()
 
     page.get_by_role("combobox", name="Eye contact").click()
-    page.get_by_role("option", name=f"{TIER}: g (1)").click()
+    page.get_by_role("option", name=f"{TIER}: g (2)").click()
     page.keyboard.press("Escape")
     page.get_by_text("Crop to the video", exact=True).click()
     page.get_by_role("button", name="Import 1 file").click()
-    expect(page.get_by_text("1 new.")).to_be_visible()
+    expect(page.get_by_text("1 new, with 1 left out.")).to_be_visible()
+    expect(page.get_by_role("button", name="Import 0 files")).to_be_disabled()
     (coding,) = codings.every(workspace)
     assert [row[:2] for row in codings.labels(workspace, coding.id).intervals] == [(0, 4000)]
 

@@ -105,6 +105,13 @@ def test_a_tier_that_others_depend_on_stays_beside_the_corrected_one(workspace, 
     assert [rows for name, rows in tiers.items() if name.startswith("Blick before")] == [BLICK]
 
 
+def test_a_rare_word_is_not_used_where_looking_away_is_mostly_a_gap(workspace, tmp_path):
+    rows = [(0, 5000, "Mutter"), (5000, 6000, "Boden")]
+    import_annotations(lab_file(tmp_path / "a.eaf", rows), workspace, mapping=MAPPING)
+    correct(workspace, (0, 1000, None))
+    assert written_back(workspace, tmp_path)[1]["Blick"] == [(1000, 5000, "Mutter"), rows[1]]
+
+
 def test_tiers_that_are_their_own_label_gain_the_ones_that_they_lack(workspace, tmp_path):
     (tmp_path / "talk.eaf").write_text(eaf_text({"host": [(0, 9000, "")]}))
     import_annotations(tmp_path / "talk.eaf", workspace)

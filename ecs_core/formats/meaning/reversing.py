@@ -42,7 +42,7 @@ def corrected(document: Document, mapping: TierMap, read: Labelled, labels: Labe
     ]
     within = spans.intersect(labels.reviewed, [(document.start_ms, read.end_ms)])
     changed = spans.intersect(differing, within)
-    if away := next((code for code in codes if codes[code].meaning == AWAY), None):
+    if away := _away(codes, read):
         after[away] = list(spans.subtract(changed, (s for some in after.values() for s in some)))
     written = [code for code in after if spans.intersect(after[code], changed)]
     for code in written:
@@ -64,20 +64,38 @@ def corrected(document: Document, mapping: TierMap, read: Labelled, labels: Labe
 
 
 def _codes(document: Document, mapping: TierMap) -> dict[Code, Sense]:
-    """The commonest first, then those that only the mapping spells out."""
-    counts = Counter(Code(t.name, row.value) for t in document.tiers for row in t.annotations)
+    """The most used first, then those that only the mapping spells out."""
     known = {
         Code(tier.name, value): sense
         for tier, of_values in senses(document, mapping, ask=False)
         for value, sense in of_values.items()
     }
-    codes = {code: known[code] for code in sorted(known, key=counts.__getitem__, reverse=True)}
+    codes = {
+        code: known[code]
+        for code in sorted(known, key=_used_ms(document.tiers).__getitem__, reverse=True)
+    }
     names = {fold(tier.name): tier.name for tier in document.tiers}
     for pattern, meaning in mapping.rules:
         tier, _, value = pattern.partition("=")
         if value and "*" not in value and fold(tier) in names:
             codes.setdefault(Code(names[fold(tier)], value), Sense(meaning, value))
     return codes
+
+
+def _away(codes: dict[Code, Sense], read: Labelled) -> Code | None:
+    """`None` where the file mostly leaves a gap for looking away."""
+    code = next((code for code in codes if codes[code].meaning == AWAY), None)
+    coded = (row[:2] for tier in read.tiers for row in tier.annotations)
+    gaps_ms = spans.total_ms(spans.subtract(read.labels.reviewed, coded))
+    return code if code and _used_ms(read.tiers)[code] >= gaps_ms else None
+
+
+def _used_ms(tiers: Sequence[Tier]) -> Counter[Code]:
+    used: Counter[Code] = Counter()
+    for tier in tiers:
+        for start, end, value, _ in tier.annotations:
+            used[Code(tier.name, value)] += end - start
+    return used
 
 
 def _coded(
@@ -88,7 +106,7 @@ def _coded(
     for row in labels.intervals:
         by_value[row.value].append(row.span)
     plain = by_value.keys() - {target.id for target in labels.targets}
-    coded = defaultdict(list)
+    coded: defaultdict[Code, list[Span]] = defaultdict(list)
     for value in (value for value in by_value if value in contact or value in plain):
         code = _code(
             CONTACT if value in contact else value, labels.name_of(value), codes, read.tiers

@@ -32,7 +32,8 @@ def meanings(offered: Sequence[Offer]) -> dict[str, str]:
         "**Which of your tiers or values mean eye contact?**",
         help="Other values of these tiers are looking away. Other tiers are kept as they are.",
     )
-    shown, chosen = {one.pattern: one.shown for one in offered}, {}
+    shown = {one.pattern: one.shown for one in offered}
+    chosen: dict[str, str] = {}
     for column, (meaning, label) in zip(st.columns(3), _MEANINGS.items(), strict=True):
         picked = column.multiselect(
             label,

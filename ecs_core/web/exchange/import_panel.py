@@ -27,7 +27,7 @@ _UPLOAD_MB = 15
 """Streamlit keeps each upload in memory."""
 _CONFIRMED = "import_confirmed"
 _NEXT = {
-    "coder": "Gaze ranks codings by their scatter, and Review corrects them.",
+    "coder": "Videos marks the codings that need a check, and Review corrects them.",
     "run": "Compare scores runs against a coder.",
 }
 
@@ -137,9 +137,13 @@ def _import(workspace: Workspace, plan: Plan, on_done: Callable[[], None]) -> No
     left = f", with {len(result.failures)} left out" if result.failures else ""
     done = f"Imported: {counts or 'tiers only'}{left}. {next_step}"
     st.toast(done, icon=":material/check_circle:", duration="long")
-    st.session_state["import_failures"] = result.failures
-    st.session_state["import_round"] += 1
-    if not result.failures:
+    state = st.session_state
+    state["import_failures"] = [one for one in result.failures if one not in plan.failures]
+    if result.failures:  # The files at fault stay, so that the next answers apply to them alone.
+        key, files = state["import_files"]
+        state["import_files"] = key, files.at_fault(result.failures)
+    else:
+        state["import_round"] += 1
         on_done()
     st.rerun()
 

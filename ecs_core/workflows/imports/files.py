@@ -1,8 +1,9 @@
 """Reading the files of an import, going on past those that cannot be read."""
 
 import os
+import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
@@ -28,6 +29,11 @@ class Files:
     skipped: tuple[EcsError, ...] = ()
     """Files in a folder that are no annotations."""
     failures: tuple[EcsError, ...] = ()
+
+    def at_fault(self, failures: Iterable[EcsError]) -> "Files":
+        """Of those read, only the ones that an import's failures are about."""
+        paths = {re.sub(r", line \d+$", "", failure.subject) for failure in failures}
+        return replace(self, read=tuple(f for f in self.read if str(f.document.path) in paths))
 
 
 def read_files(
