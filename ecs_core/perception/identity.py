@@ -12,9 +12,8 @@ import numpy as np
 
 from ecs_core.labels import FrameTable
 from ecs_core.tracks import Floats, Ints, Track
-from ecs_core.video.decode import frame_rgb
 from ecs_core.video.picture import Pixels, Square
-from ecs_core.video.probe import probe
+from ecs_core.video.seek import own_pictures
 
 _VIEWS = 6
 _EXAMPLES = 12
@@ -57,11 +56,12 @@ def clearest_rows(track: Track, count: int) -> list[int]:
 
 def look(face_video: Path, track: Track, recogniser: Recogniser) -> Floats:
     """(k, d) a few views of a tracklet, described."""
-    info, rows = probe(face_video), []
+    rows = []
     for row in clearest_rows(track, _VIEWS):
-        to_crop = cv2.invertAffineTransform(Square(*track.crop_px[row]).matrix(info.width))
+        rgb = own_pictures(face_video, row, 1)[0].rgb()
+        to_crop = cv2.invertAffineTransform(Square(*track.crop_px[row]).matrix(len(rgb)))
         points = track.landmarks_px[row].reshape(3, 2, 2).mean(axis=1)
-        view = View(frame_rgb(info, row), points @ to_crop[:, :2].T + to_crop[:, 2])
+        view = View(rgb, points @ to_crop[:, :2].T + to_crop[:, 2])
         rows.append(recogniser.describe(view))
     return np.array(rows, np.float32)
 

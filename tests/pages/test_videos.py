@@ -104,6 +104,7 @@ def test_contact_counts_the_machines_labels_in_a_reannotated_coding(workspace, s
     runs.add(workspace, person.id, "default", machine, None, {})
     imported = Labels(reviewed=(Span(0, 60_000),))
     coding = codings.start(workspace, person.id, "KM", imported, origin="a file")
+    assert rows(show(workspace))[0].endswith(" 0% contact 100% reviewed by KM")
     reannotate(workspace, coding.id, [(6000, 60_000)], author="coder1")
     assert rows(show(workspace))[0].endswith("70% contact 10% reviewed by KM")
 

@@ -11,7 +11,7 @@ from ecs_core.web.paging import paged
 from ecs_core.web.text import clock, plain
 from ecs_core.web.videos.dialogs import errors_shown, open_dialog
 from ecs_core.workflows.persons import editing, seats
-from ecs_core.workflows.persons.adoption import portrait
+from ecs_core.workflows.persons.portraits import portrait
 from ecs_core.workspace import Workspace, codings, persons, videos
 from ecs_core.workspace.persons import Person, Tracklet
 from ecs_core.workspace.videos import Video

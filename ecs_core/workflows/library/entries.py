@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum
+from functools import lru_cache
 from statistics import fmean
 
 import numpy as np
@@ -101,7 +102,7 @@ def _part(workspace: Workspace, video: Video, person: Person, viewer: Viewer) ->
     if not coding and viewer.owner and not blind and not video.synthetic:
         coding = _furthest(workspace, person)
     reviewed = min(coding.reviewed_ms / max(video.duration_ms, 1), 1) if coding else 0
-    contact = (None, False) if blind else _contact(workspace, person)
+    contact = (None, False) if blind else _contact(workspace, video, person)
     return Part(person, coding.coder if coding else None, reviewed, *contact)
 
 
@@ -111,10 +112,19 @@ def _furthest(workspace: Workspace, person: Person) -> Coding | None:
     return max(sighted, key=lambda coding: coding.reviewed_ms, default=None)
 
 
-def _contact(workspace: Workspace, person: Person) -> tuple[float | None, bool]:
+def _contact(workspace: Workspace, video: Video, person: Person) -> tuple[float | None, bool]:
     source = sources.choose(workspace, person.id)
     if source is None:
         return None, False
+    tracklets = tuple(persons.tracklets(workspace, person.id))
+    version = video, source.coding, source.run and source.run.id, tracklets
+    return _measured(workspace, person, version)
+
+
+@lru_cache(maxsize=1000)
+def _measured(workspace: Workspace, person: Person, version: object) -> tuple[float | None, bool]:
+    """Kept, since an hour of labels takes 10 ms and the page is drawn again on every click."""
+    source = sources.choose(workspace, person.id) or sources.Source(person.id)
     frames = videos.frame_table(workspace, person.video_id)
     _, states = as_reported(workspace, source, frames)
     times = np.bincount(states, np.diff(frames.edges_us), minlength=len(State))

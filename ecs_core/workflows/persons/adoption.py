@@ -13,9 +13,6 @@ from ecs_core.perception import identity, insight
 from ecs_core.perception.bystanders import bystanders
 from ecs_core.targets.geometry.regions import box_iou
 from ecs_core.tracks import Ints, Track
-from ecs_core.video.decode import frame_rgb
-from ecs_core.video.picture import Pixels
-from ecs_core.video.probe import probe
 from ecs_core.workflows.persons.regrouping import UNNAMED
 from ecs_core.workflows.persons.seats import left_to_right
 from ecs_core.workspace import Workspace, codings, derived, imports, persons, runs, videos
@@ -75,16 +72,6 @@ def adopt(workspace: Workspace, video: Video, analysis: str) -> list[Person]:
                 persons.retire(workspace, person_id)
         videos.set_analysis(workspace, video.id, analysis)
     return persons.of_video(workspace, video.id)
-
-
-def portrait(workspace: Workspace, video: Video, tracklet: Tracklet) -> Pixels | None:
-    """The clearest RGB frame of a tracklet's face video; `None` where its files are gone."""
-    numbers = derived.tracklet_numbers(workspace, video, tracklet.number)
-    face_video = derived.face_video(workspace, video, tracklet.number)
-    if not (numbers.exists() and face_video.exists()):
-        return None
-    (row,) = identity.clearest_rows(Track.load(numbers), 1)
-    return frame_rgb(probe(face_video), row)
 
 
 def _groups(
