@@ -4,16 +4,17 @@ The workspace is put together without an analysis: the video repeats a panning p
 gaze is simulated.
 """
 
-import argparse
 import tempfile
-import time
+from collections.abc import Callable
 from pathlib import Path
 
 import cv2
 import numpy as np
+import typer
 from playwright.sync_api import Page
 from skimage.data import astronaut
 
+from benchmarks import timing
 from benchmarks.simulator import invented_sequences, simulate
 from ecs_core.labels import FrameTable, Interval, Labels, Target
 from ecs_core.perception.tracking.face_video import FACE_PX
@@ -25,6 +26,7 @@ from tests.support.editor import Editor
 from tests.support.server import SCREEN, Server, chromium
 
 _LOOP_FRAMES = 120
+_REST_MS = 2000
 _WHEEL = """async (lanes, [seconds, zooms]) => {
     const { left, top } = lanes.getBoundingClientRect();
     const times = [await new Promise(requestAnimationFrame)];
@@ -81,47 +83,54 @@ def _looped(path: Path, size_px: tuple[int, int], frames: FrameTable) -> None:
 
 def opening(page: Page, server: Server) -> Editor:
     """From the click on Review: with an app that has just started, and then again."""
-    page.goto(server.link("/"))
-    for when in ("first time", "again"):
-        page.get_by_role("link", name="Videos").first.click()
-        page.wait_for_timeout(3000)
-        start = time.perf_counter()
-        page.get_by_role("link", name="Review").first.click()
-        editor = Editor(page).ready()
-        editor.shows(0)
-        usable = time.perf_counter() - start
-        page.get_by_title("gaze up–down").wait_for()
-        print(
-            f"Opening, {when}: usable {usable:.2f} s, all lanes {time.perf_counter() - start:.2f} s"
+    editor = Editor(page)
+
+    def usable(after: str, go: Callable[[], object]) -> None:
+        def open_it() -> None:
+            go()
+            editor.ready().shows(0)
+
+        first_s = timing.timed(open_it).wall_s
+        all_s = first_s + timing.timed(page.get_by_title("gaze up–down").wait_for).wall_s
+        timing.row(
+            f"Usable after {after}; with all lanes", "2 s", f"{first_s:.2f} s; {all_s:.2f} s"
         )
-        page.wait_for_timeout(3000)
-    start = time.perf_counter()
-    page.reload()
-    editor.ready().shows(0)
-    print(f"Reloading the whole app: usable {time.perf_counter() - start:.2f} s")
-    page.wait_for_timeout(3000)
+        page.wait_for_timeout(_REST_MS)
+
+    def click(name: str) -> None:
+        page.get_by_test_id("stTopNavLink").filter(
+            has_text=name, visible=True
+        ).first.dispatch_event("click")
+
+    page.goto(server.link("/"))
+    page.wait_for_timeout(3 * _REST_MS)
+    usable("the first click on Review", lambda: click("Review"))
+    click("Videos")
+    page.wait_for_timeout(_REST_MS)
+    usable("the second", lambda: click("Review"))
+    usable("a reload", page.reload)
     return editor
 
 
-def saving(editor: Editor, count: int, look_ms: int, sent: list[object]) -> None:
+def saving(editor: Editor, count: int, look_ms: int) -> None:
     """Jump to another interval, look at it for a while, and relabel it."""
-    page, messages = editor.page, len(sent)
+    page, rng = editor.page, np.random.default_rng(0)
     page.evaluate(
         "performance.clearResourceTimings(); performance.setResourceTimingBufferSize(1e5)"
     )
-    # Some pauses are long enough for the queue to be ranked again, which saves must live with.
-    for index, pause_ms in enumerate(np.random.default_rng(0).uniform(150, 1200, count)):
+    for index in range(count):
         editor.keys("ArrowDown", "ArrowDown")
         if look_ms:
             page.wait_for_timeout(look_ms)
         editor.keys("ux"[index % 2])
-        page.wait_for_timeout(pause_ms)
+        # Every fifth pause is long enough for the queue to be ranked anew during the next save.
+        page.wait_for_timeout(rng.uniform(150, 400) if index % 5 else rng.uniform(650, 1000))
     editor.says("saved")
     times = page.evaluate(_SAVES)
     median, high = np.percentile(times, [50, 95])
-    print(f"{len(times)} saves {look_ms} ms after a jump: median {median:.0f}, p95 {high:.0f} ms")
-    print(f"Messages to Streamlit while editing (a rerun needs one): {len(sent) - messages}")
-    page.wait_for_timeout(3000)
+    what = f"{len(times)} saves, {look_ms} ms after a jump: median; 95th percentile"
+    timing.row(what, "50 ms", f"{median:.0f} ms; {high:.0f} ms")
+    page.wait_for_timeout(_REST_MS)
 
 
 def smoothness(editor: Editor, seconds: float) -> None:
@@ -131,39 +140,42 @@ def smoothness(editor: Editor, seconds: float) -> None:
     editor.page.wait_for_timeout(seconds * 1000)
     dropped, total = np.subtract(video.evaluate(_QUALITY), before)
     editor.keys("Space")
-    print(f"Playback: {dropped} of {total} video frames dropped ({dropped / total:.1%})")
+    timing.row("Video frames dropped in playback", "1%", f"{dropped} of {total}")
     for name, zooms, keys in (
-        ("Panning", False, ""),
-        ("Zooming", True, ""),
-        ("Panning, far out", False, "f="),
+        ("panning", False, ""),
+        ("zooming", True, ""),
+        ("panning far out", False, "f="),
     ):
         editor.keys(*keys)
-        editor.page.wait_for_timeout(1000)
+        editor.page.wait_for_timeout(500)
         times = editor.lanes.evaluate(_WHEEL, [seconds, zooms])
         due = np.rint(np.diff(times) * 60 / 1000).clip(1)
-        print(f"{name}: {1 - len(due) / due.sum():.1%} of {due.sum():.0f} screen frames dropped")
+        timing.row(
+            f"Screen frames dropped in {name}",
+            "1%",
+            f"{due.sum() - len(due):.0f} of {due.sum():.0f}",
+        )
 
 
-def measure(root: Path, saves: int, seconds: float) -> None:
+def measure(root: Path, saves: int) -> None:
     sent: list[object] = []
     with Server(root / "workspace") as server, chromium() as browser:
         page = browser.new_page(viewport=SCREEN)
         page.on("websocket", lambda socket: socket.on("framesent", lambda data: sent.append(data)))
+        timing.header("Measure", "Aim: under", "Measured")
         editor = opening(page, server)
+        sent.clear()
         for look_ms in (250, 0):
-            saving(editor, saves, look_ms, sent)
-        smoothness(editor, seconds)
+            saving(editor, saves, look_ms)
+        timing.row("Messages to Streamlit while editing (a rerun needs one)", 1, len(sent))
+        smoothness(editor, seconds=5)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=float, default=120)
-    parser.add_argument("--intervals", type=int, default=5000)
-    options = parser.parse_args()
+def main(minutes: float = 120, intervals: int = 5000, saves: int = 60) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        build(Path(folder), options.minutes, options.intervals)
-        measure(Path(folder), saves=100, seconds=12)
+        build(Path(folder), minutes, intervals)
+        measure(Path(folder), saves)
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

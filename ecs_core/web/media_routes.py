@@ -19,10 +19,15 @@ class _Tiles(BaseModel):
     frames: list[Count] = Field(min_length=1, max_length=64)
 
 
-def play(request: Request) -> Response:
-    from ecs_core.workflows.playback import playback
+class _Media(FileResponse):
+    chunk_size = 2**20
+    """Each chunk takes the interpreter from a save twice, and a seek asks for megabytes."""
 
-    return _file(playback(context.workspace(), video_of(request))[0])
+
+def play(request: Request) -> Response:
+    from ecs_core.workflows.playback import played_file
+
+    return _file(played_file(context.workspace(), video_of(request)))
 
 
 def thumbnail(request: Request) -> Response:
@@ -41,7 +46,7 @@ def _file(path: Path) -> Response:
     """Always typed as media, so that a browser never takes a user's file for a page."""
     if not path.is_file():
         return JSONResponse({"error": f"{path.name}: it is not there. Analyse the video."}, 404)
-    return FileResponse(path, headers=_FRESH, media_type=_TYPES.get(path.suffix, "video/mp4"))
+    return _Media(path, headers=_FRESH, media_type=_TYPES.get(path.suffix, "video/mp4"))
 
 
 ROUTES = [

@@ -16,6 +16,8 @@ _FROM = (
     "FROM codings c JOIN persons p ON p.id = c.person_id JOIN videos v ON v.id = p.video_id"
     " WHERE c.deleted_at IS NULL AND v.deleted_at IS NULL"
 )
+_just_written: dict[str, Labels] = {}
+"""By their JSON. The next edit is mostly to the same coding, and need not parse it again."""
 
 
 @dataclass(frozen=True)
@@ -96,7 +98,8 @@ def edit(
             raise ConflictError(
                 f"{coding.coder}'s coding", "it was changed elsewhere meanwhile", "Reload it."
             )
-        before = labels(workspace, coding_id)
+        text = _text(workspace, coding_id)
+        before = _just_written.pop(text, None) or Labels.from_json(json.loads(text))
         _append(db, coding_id, base_revision + 1, before, patch, author, action, key)
     return base_revision + 1
 
@@ -165,8 +168,7 @@ def coders(workspace: Workspace) -> list[str]:
 
 
 def labels(workspace: Workspace, coding_id: int) -> Labels:
-    ((text,),) = workspace.query("SELECT labels FROM codings WHERE id = ?", coding_id)
-    return Labels.from_json(json.loads(text))
+    return Labels.from_json(json.loads(_text(workspace, coding_id)))
 
 
 def history(workspace: Workspace, coding_id: int, *, since: int = 0) -> list[Edit]:
@@ -196,6 +198,10 @@ def matches_history(workspace: Workspace, coding_id: int) -> bool:
         return False
 
 
+def _text(workspace: Workspace, coding_id: int) -> str:
+    return workspace.query("SELECT labels FROM codings WHERE id = ?", coding_id)[0][0]
+
+
 def _append(
     db: sqlite3.Connection,
     coding_id: int,
@@ -207,6 +213,9 @@ def _append(
     key: str | None,
 ) -> None:
     after = apply(before, patch)
+    text = json.dumps(after.to_json(), check_circular=False)
+    _just_written.clear()
+    _just_written[text] = after
     db.execute(
         "INSERT INTO edits (coding_id, revision, author, action, key, patch)"
         " VALUES (?, ?, ?, ?, ?, ?)",
@@ -215,7 +224,7 @@ def _append(
     db.execute(
         "UPDATE codings SET revision = ?, reviewed_ms = ?, labels = ?,"
         " updated_at = CURRENT_TIMESTAMP WHERE id = ?",
-        (revision, spans.total_ms(after.reviewed), json.dumps(after.to_json()), coding_id),
+        (revision, spans.total_ms(after.reviewed), text, coding_id),
     )
 
 

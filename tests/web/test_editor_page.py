@@ -243,6 +243,8 @@ def test_a_blind_coder_opens_on_her_video_and_accepts_only_what_has_played(app, 
     editor = Editor(page).ready()
     editor.shows(0)
     expect(page.locator(".card")).to_contain_text("for as long as person1 looks at")
+    editor.keys("1")
+    expect(page.locator(".message")).to_contain_text("while the video plays")
     first, end = hold(page, "n", 100)
     editor.keys("Enter", "Space")
     editor.says("saved")

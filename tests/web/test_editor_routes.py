@@ -126,6 +126,9 @@ def test_the_owner_corrects_an_imported_coding_under_their_own_name(app):
     for desk, name in [(owner, "coder5"), (owner, "unseen"), (owner, "new"), (member, "Zoë")]:
         desk.client.headers["ECS-Coder"] = quote(name)
         assert desk.get("coding").status_code == 403
+        assert desk.post("flags", {"contact": {"secret partner": False}}).status_code == 403
+    owner.client.headers["ECS-Coder"] = quote("Zoë")
+    assert owner.post("flags", {"contact": {"secret partner": False}}).json() == {"changed": 1}
 
 
 def test_a_new_name_stays_blind_and_a_tab_under_the_old_one_still_saves(app):

@@ -29,6 +29,14 @@ def test_a_retry_is_stored_once_and_a_stale_edit_is_refused(workspace, coding):
     assert len(codings.history(workspace, coding.id)) == 2
 
 
+def test_an_edit_after_one_that_was_rolled_back_builds_on_what_is_stored(workspace, coding):
+    with pytest.raises(ZeroDivisionError), workspace.write():
+        send(workspace, coding, "never stored")
+        raise ZeroDivisionError
+    assert send(workspace, coding, "first") == 1
+    assert codings.labels(workspace, coding.id) == BOUT
+
+
 def test_no_change_from_many_threads_is_lost(workspace, coding):
     def mark(i):
         where = [(i * 100, i * 100 + 50)]

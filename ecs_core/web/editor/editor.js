@@ -12,7 +12,7 @@ import {
   segmentAt,
   targetNumber,
 } from "./labels/labels.js";
-import { subtract, union } from "./labels/spans.js";
+import { covers, subtract, union } from "./labels/spans.js";
 import { Player } from "./player/player.js";
 import { Queue } from "./queue/queue.js";
 import { routesOf } from "./sync/api.js";
@@ -23,10 +23,10 @@ import { h } from "./ui/dom.js";
 /**
  * @typedef {import("./labels/labels.js").Labels} Labels
  * @typedef {import("./labels/spans.js").Span} Span
- * @typedef {{coder: string, author: string, owner: boolean,
- *   person: string, coding_id: ?number, revision: number, origin: ?string,
- *   run_id: ?number, blind: boolean, recorded_blind: boolean, labels: Labels,
- *   history: import("./labels/coding.js").Edit[], lanes: {name: string, run_id: ?number, labels: Labels}[],
+ * @typedef {{name: string, run_id: ?number, labels: Labels}} Other A run's or another coder's.
+ * @typedef {{coder: string, author: string, owner: boolean, person: string, coding_id: ?number,
+ *   revision: number, origin: ?string, run_id: ?number, blind: boolean, recorded_blind: boolean,
+ *   labels: Labels, history: import("./labels/coding.js").Edit[], lanes: Other[],
  *   place_ms: number, colours: object}} Desk What the coding route answers.
  * @typedef {{box?: Int16Array, eyes?: Float32Array, blink?: Uint8Array, gaze?: Float32Array,
  *   ray?: Int16Array, confidence?: Uint8Array, sound?: Uint8Array, cuts?: Float64Array}} Measures
@@ -67,7 +67,7 @@ export class Editor {
       change: () => this.#moved(),
       present: () => this.draw(),
       // Only when its key comes up is it known whether a press on a selection was a tap.
-      stop: () => (this.hold?.selection ? this.hold.stop() : this.release()),
+      stop: () => (this.hold?.subject ? this.hold.stop() : this.release()),
       advance: (from, to) => {
         const played = subtract([frames.span(from, to)], this.proposal?.changed ?? []);
         this.watched = union([...this.watched, ...played]);
@@ -174,22 +174,30 @@ export class Editor {
     this.hold = null;
     this.commit(action, labels, this.#labelled(hold.value));
     // After a hold too: what is left of the selection is no longer one look.
-    if (hold.selection === this.selection && hold.selection) this.select(null);
+    if (hold.subject && hold.subject === this.selection) this.select(null);
   }
 
   /** Label the subject, or the lassoed region if that is what is proposed. */
   label(value) {
     if (this.proposal?.choose) return this.proposal.choose(value);
+    // With nothing coded yet, the gap at the playhead is all the rest of the video.
+    if (!this.selection && this.codesByWatching && !covers(this.labels.reviewed, this.subject)) {
+      return this.say("Hold the key while the video plays, or select a stretch first.");
+    }
     this.commit("label", label(this.labels, [this.subject], value), this.#labelled(value));
     this.select(null);
   }
 
-  /** Play a span with some time around it, then rest in its middle. */
-  playSpan([start, end], leadMs = 0, tailMs = 0) {
+  /**
+   * Play a span with some time around it, then rest in its middle. A `free` one is coded as it
+   * plays, like the rest of the video, and stops where it ends.
+   */
+  playSpan([start, end], { leadMs = 0, tailMs = 0, free = false } = {}) {
     const { frames } = this;
     const first = Math.min(frames.from(start - leadMs), frames.count - 1);
     const last = Math.max(first, frames.from(end + tailMs) - 1);
-    this.player.play({ first, last, loop: this.looping, rest: frames.at((start + end) / 2) });
+    const rest = free ? last : frames.at((start + end) / 2);
+    this.player.play({ first, last, rest, free, loop: this.looping && !free });
   }
 
   say(message) {

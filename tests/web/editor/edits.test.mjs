@@ -79,6 +79,12 @@ test("a moved interval covers what it lands on", () => {
   check(gestures.move(labels, labels.intervals[0], [30, 50]), "...aabbb", "## ##   ");
 });
 
+test("labels moved in time take their review along, and stay within the video", () => {
+  const labels = gestures.accept(read("aa..bbuu"), [[0, 80]]);
+  check(gestures.delay(labels, -10, 80), "a..bbuu.", "####### ");
+  check(gestures.delay(labels, 20, 80), "..aa..bb", "  ######");
+});
+
 test("a patch holds only what changed, and its inverse takes it back", () => {
   const before = read("aa..bb..uu");
   const after = gestures.label(before, [[40, 50]], "t1");
@@ -193,7 +199,7 @@ test("within one coding, a target that the other tab renamed is still that targe
 test("a key that is still down when the selection has played labels only its own frames", () => {
   const frames = new Frames(Float64Array.from({ length: 11 }, (_, i) => i * 10000));
   const player = { frame: 4, last: 5, range: {} };
-  const hold = new Hold({ player, frames, selection: [0, 60], labels: read("bbbbbbb") }, "t1", 0);
+  const hold = new Hold({ player, frames, subject: [0, 60], labels: read("bbbbbbb") }, "t1", 0);
   player.frame = 5;
   hold.stop();
   player.frame = 3;

@@ -49,7 +49,8 @@ export class Strip {
     const { frames, player, measures, tiles, hold } = editor;
     const { first, count, width } = this.#layout;
     const hasFace = Boolean(measures.eyes);
-    if (hasFace) tiles.want([player.frame, first + count - 1, first, first + count + 20]);
+    const ahead = player.playing ? 20 : 3;
+    if (hasFace) tiles.want([player.frame, first + count - 1, first, first + count + ahead]);
     const cut = this.#pointer && this.#cutAt(this.#pointer);
     const pen = surface.redraw(
       first,

@@ -15,7 +15,7 @@ export class Hold {
     this.first = player.frame;
     this.since = frames.edge(editor.fromNothing ? player.startedAt : player.frame);
     /** What a tap would label; `null` in free playback, where every press is a hold. */
-    this.selection = player.range && editor.selection;
+    this.subject = player.range && !player.range.free ? editor.subject : null;
   }
 
   /** End just before the frame on screen, unless playback has come to its end there. */
@@ -27,8 +27,8 @@ export class Hold {
   /** The edit that the key has made by the time it comes up. */
   edit(upAt) {
     const { labels, frames } = this.editor;
-    if (this.selection && upAt - this.downAt < TAP_MS) {
-      return { action: "label", labels: label(labels, [this.selection], this.value) };
+    if (this.subject && upAt - this.downAt < TAP_MS) {
+      return { action: "label", labels: label(labels, [this.subject], this.value) };
     }
     this.stop();
     const span = frames.span(this.first, this.last);

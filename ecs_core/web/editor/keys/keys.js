@@ -10,7 +10,8 @@ const NAMES = {
   ArrowUp: "↑",
   ArrowDown: "↓",
 };
-const TYPING = "input, textarea, select, [contenteditable], [role=listbox], [role=menu], dialog";
+const TYPING =
+  "input, textarea, select, [contenteditable], [role=listbox], [role=menu], [role=dialog], dialog";
 
 /**
  * A key as the commands spell it, such as `Ctrl+Shift+Z`. Cmd counts as Ctrl. Digits, and letters
@@ -67,7 +68,7 @@ export function listen(editor, commands, signal) {
     event.stopPropagation();
     if (event.repeat && !command?.repeats) return;
     // A quick typist's next key goes down before the tapped one is up.
-    if (editor.hold?.selection) editor.release(event.timeStamp);
+    if (editor.hold?.subject) editor.release(event.timeStamp);
     if (command) return run(editor, command);
     heldCode = event.code;
     editor.press(value, event.timeStamp);

@@ -89,6 +89,13 @@ export function move(labels, interval, [start, end]) {
   return accept(moved, places);
 }
 
+/** Move all labels in time. What they leave bare at one end is not reviewed. */
+export function delay(labels, ms, duration) {
+  const later = ([start, end, ...rest]) => [start + ms, end + ms, ...rest];
+  const moved = (rows) => crop(rows.map(later), [[0, duration]]);
+  return { ...labels, intervals: moved(labels.intervals), reviewed: moved(labels.reviewed) };
+}
+
 /** @param {Labels} labels @param {import("./labels.js").Interval} interval */
 export function annotate(labels, interval, note) {
   const intervals = labels.intervals.map((row) =>

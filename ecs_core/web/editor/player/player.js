@@ -20,7 +20,7 @@ export class Player {
   hasVideo = true;
   /** The frame of the latest seek, or at which playback began. */
   startedAt = 0;
-  /** @type {?{first: number, last: number, loop: boolean, rest: number}} Limits of this play. */
+  /** @type {?{first: number, last: number, rest: number, loop: boolean, free: boolean}} */
   range = null;
   #offsetMs = 0;
   #ready = false;

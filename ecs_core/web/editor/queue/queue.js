@@ -3,8 +3,7 @@
 import { accept } from "../labels/gestures.js";
 import { covers, crop, subtract } from "../labels/spans.js";
 
-const LEAD_IN_MS = 1000;
-const TAIL_MS = 400;
+const MARGINS = { leadMs: 1000, tailMs: 400 };
 const AROUND_MS = 8000;
 const PLAIN_MS = 10000;
 const EDITS_A_RANKING = 3;
@@ -119,7 +118,7 @@ export class Queue {
     // Enter accepts what plays from now on, not what was only looked at before.
     editor.watched = subtract(editor.watched, [doubt]);
     editor.select(null);
-    editor.playSpan(doubt, LEAD_IN_MS, TAIL_MS);
+    editor.playSpan(doubt, { ...MARGINS, free: true });
   }
 
   /** Select a stretch and play it with a lead-in. */
@@ -127,6 +126,6 @@ export class Queue {
     const { editor } = this;
     editor.select(span);
     editor.view.fit(span, 1.5, AROUND_MS);
-    editor.playSpan(span, LEAD_IN_MS, TAIL_MS);
+    editor.playSpan(span, MARGINS);
   }
 }

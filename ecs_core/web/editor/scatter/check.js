@@ -1,5 +1,6 @@
 /** The scatter check: where labels and gaze disagree, and re-annotating those stretches. */
 
+import { delay } from "../labels/gestures.js";
 import { dialog, h } from "../ui/dom.js";
 import { counted, length, moment } from "../ui/text.js";
 
@@ -36,11 +37,20 @@ export async function checkScatter(editor) {
   };
   const share = `${Math.round(score * 100)}% of the time labelled contact lies off its target`;
   const shift = `${length(Math.abs(late_ms))} ${late_ms > 0 ? "earlier" : "later"}`;
+  const moveAll = () => {
+    const labels = delay(editor.labels, -late_ms, editor.frames.duration);
+    editor.watched = [];
+    editor.commit("move all labels", labels, `Moved ${shift}. Undo takes it back.`);
+  };
   const count = counted(stretches.length, "stretch", "stretches");
   const box = dialog(
     editor,
     "dialog.check",
-    too_scattered ? "Contact is too scattered" : "Contact is well clustered",
+    too_scattered
+      ? "Contact is too scattered"
+      : late_ms
+        ? "The labels are shifted in time"
+        : "Contact is well clustered",
     h(
       "p",
       {},
@@ -58,8 +68,9 @@ export async function checkScatter(editor) {
     h(
       "footer",
       {},
+      late_ms !== 0 && button("button.primary", `Move all labels ${shift}`, moveAll),
       redo("Re-annotate these stretches", stretches, too_scattered && !late_ms),
-      redo("Re-annotate the whole video", null, late_ms),
+      redo("Re-annotate the whole video", null),
     ),
   );
 }
