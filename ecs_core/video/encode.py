@@ -68,7 +68,10 @@ class Piece(NamedTuple):
 
 
 def assemble(
-    path: Path, pieces: list[Piece], edges_us: NDArray[np.int64], sound: VideoInfo | None = None
+    path: Path,
+    pieces: list[Piece],
+    edges_us: NDArray[np.int64],
+    sound: VideoInfo | Path | None = None,
 ) -> None:
     """Join pieces without encoding again, timed from 0 by the (n + 1,) edges of their frames."""
     with atomic(path) as partial, av.open(str(partial), "w", format="mp4") as output:

@@ -1,5 +1,6 @@
 """A stand-in for a video that the browser cannot play, or cannot step quickly and exactly."""
 
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -57,10 +58,7 @@ def write_proxy(path: Path, info: VideoInfo) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=path.parent) as folder:
         piece = Piece(Path(folder) / path.name, len(info.frames))
-        encoder = ProxyEncoder(piece.path, info)
-        try:
+        with closing(ProxyEncoder(piece.path, info)) as encoder:
             for picture in pictures(info):
                 encoder.add(picture)
-        finally:
-            encoder.close()
         assemble(path, [piece], info.frames.edges_us, info)

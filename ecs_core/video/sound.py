@@ -1,17 +1,20 @@
 """A video's sound, on the clock of its first frame: copied into another file, or as a waveform."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from fractions import Fraction
+from pathlib import Path
 from typing import Any
 
 import av
 import numpy as np
-from av.container import OutputContainer
+from av.container import InputContainer, OutputContainer
 from av.error import FFmpegError
 from av.filter import Graph
+from av.stream import Discard
 from numpy.typing import NDArray
 
+from ecs_core.files import atomic
 from ecs_core.video.container import open_video
 from ecs_core.video.probe import VideoInfo
 
@@ -22,20 +25,35 @@ _MAX_DRIFT_S = 0.03
 
 
 class Soundtrack:
-    """Adds a video's sound to an output, in step with the picture being written."""
+    """Adds a video's sound, or a file from `write_sound`, to an output in step with its picture."""
 
-    def __init__(self, output: OutputContainer, source: VideoInfo | None) -> None:
+    def __init__(self, output: OutputContainer, source: VideoInfo | Path | None) -> None:
         self._output = output
         self._packets: Iterator[av.Packet[Any]] = iter(())
-        if source and source.sound_codec:
-            convert = _copied if source.sound_codec in _FITS_MP4 else _encoded
-            self._packets = convert(output, source)
+        if isinstance(source, Path):
+            self._packets = _written(output, source)
+        elif source and source.sound_codec:
+            self._packets = (_encoded if needs_encoding(source) else _copied)(output, source)
         self._next = next(self._packets, None)
 
     def copy_until(self, time_us: int) -> None:
         while self._next is not None and _seconds(self._next) * 1e6 < time_us:
             self._output.mux(self._next)
             self._next = next(self._packets, None)
+
+
+def needs_encoding(info: VideoInfo) -> bool:
+    """Whether there is sound that an MP4 cannot take as it is."""
+    framed_alike = info.container in ("mov", "matroska")
+    return bool(info.sound_codec) and not (info.sound_codec in _FITS_MP4 and framed_alike)
+
+
+def write_sound(path: Path, info: VideoInfo) -> None:
+    """Encode the sound ahead of a `Soundtrack`: it takes most of a minute for each hour."""
+    with atomic(path) as partial, av.open(str(partial), "w", format="mp4") as output:
+        for packet in _encoded(output, info):
+            output.mux(packet)
+        output.start_encoding()  # or sound with no samples would leave no file
 
 
 def waveform(info: VideoInfo) -> NDArray[np.uint8]:
@@ -51,16 +69,19 @@ def waveform(info: VideoInfo) -> NDArray[np.uint8]:
     return np.rint(peaks * 255 / max(peaks.max(), 0.01)).astype(np.uint8)
 
 
+@contextmanager
+def _open_sound(info: VideoInfo) -> Iterator[tuple[InputContainer, av.AudioStream]]:
+    with open_video(info.path, quickly=True) as (container, picture):
+        picture.discard = Discard.all  # most of the file is then not even read
+        yield container, container.streams.audio[0]
+
+
 def _seconds(packet: "av.Packet[Any]") -> float:
     return (packet.pts or 0) * float(packet.time_base)
 
 
 def _copied(output: OutputContainer, info: VideoInfo) -> Iterator["av.Packet[Any]"]:
-    with open_video(info.path, quickly=True) as (container, _):
-        source = container.streams.audio[0]
-        if info.container not in ("mov", "matroska"):  # others frame the same sound differently
-            yield from _encoded(output, info)
-            return
+    with _open_sound(info) as (container, source):
         stream = output.add_stream_from_template(source)
         shift, last = round(info.start_us / 1e6 / float(source.time_base)), -1
         for packet in container.demux(source):
@@ -68,6 +89,16 @@ def _copied(output: OutputContainer, info: VideoInfo) -> Iterator["av.Packet[Any
                 packet.pts = packet.dts = last = packet.pts - shift
                 packet.stream = stream
                 yield packet
+
+
+def _written(output: OutputContainer, path: Path) -> Iterator["av.Packet[Any]"]:
+    with av.open(str(path), format="mp4") as container:
+        for source in container.streams.audio:
+            stream = output.add_stream_from_template(source)
+            for packet in container.demux(source):
+                if packet.size:
+                    packet.stream = stream
+                    yield packet
 
 
 def _encoded(output: OutputContainer, info: VideoInfo) -> Iterator["av.Packet[Any]"]:
@@ -114,8 +145,7 @@ def _drain(graph: Graph) -> Iterator[NDArray[Any]]:
 
 
 def _decoded(info: VideoInfo) -> Iterator[av.AudioFrame]:
-    with open_video(info.path, quickly=True) as (container, _):
-        stream = container.streams.audio[0]
+    with _open_sound(info) as (container, stream):
         tick_us = float(stream.time_base) * 1e6
         for packet in container.demux(stream):
             with suppress(FFmpegError):

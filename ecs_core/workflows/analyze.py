@@ -68,12 +68,13 @@ def analyze_videos(
     check_method(method)
     workspace = Workspace.of(workspace)
     chosen = [videos.get(workspace, video_id) for video_id in dict.fromkeys(video_ids)]
-    if any(again or not derived.is_whole(workspace, video) for video in chosen):
+    to_scan = sum(again or not derived.is_whole(workspace, video) for video in chosen)
+    if to_scan:
         progress(0, "Loading the face models")
         weights.ensure()
     names = videos.display_names(workspace)
     workers = open_workers(cluster, most=1 + sum(most_parts(v.duration_ms) for v in chosen))
-    cores = workers.count() // max(len(chosen), 1)
+    cores = workers.count() // max(to_scan, 1)
     steps_of = partial(steps, workspace, method=method, again=again, cores=cores)
     jobs = [Job(names.get(v.id, v.name), v.duration_ms, steps_of(v.id)) for v in chosen]
     run_jobs(jobs, workers, progress, "Analysing")

@@ -3,9 +3,10 @@ import numpy as np
 import pytest
 
 from ecs_core.video.decode import pictures
+from ecs_core.video.encode import Piece, assemble
 from ecs_core.video.probe import probe
 from ecs_core.video.proxy import needs_proxy, write_proxy
-from ecs_core.video.sound import WAVEFORM_STEP_MS, waveform
+from ecs_core.video.sound import WAVEFORM_STEP_MS, waveform, write_sound
 from tests.support.numbered_videos import CLICK_S, COUNT, RECIPES, read_number
 
 
@@ -26,6 +27,26 @@ def test_a_proxy_has_the_same_frames_timing_and_sound(numbered, tmp_path, kind):
             assert peaks.argmax() * WAVEFORM_STEP_MS == pytest.approx(CLICK_S * 1000, abs=10)
         else:
             assert not len(peaks)
+
+
+@pytest.mark.parametrize("kind", ["needs_proxy", "transport", "webm"])
+def test_sound_encoded_ahead_is_the_same_as_sound_encoded_on_the_way(numbered, tmp_path, kind):
+    info, direct, joined = probe(numbered(kind).path), tmp_path / "a.mp4", tmp_path / "b.mp4"
+    write_proxy(direct, info)
+    write_sound(tmp_path / "sound.mp4", info)
+    assemble(joined, [Piece(direct, COUNT)], info.frames.edges_us, tmp_path / "sound.mp4")
+    assert np.array_equal(waveform(probe(joined)), waveform(probe(direct)))
+    assert probe(joined).start_us == 0
+
+
+def test_sound_that_cannot_be_decoded_is_left_out(numbered, tmp_path, monkeypatch):
+    info = probe(numbered("10fps").path)
+    monkeypatch.setattr("ecs_core.video.sound._decoded", lambda info: iter(()))
+    write_proxy(tmp_path / "a.mp4", info)
+    write_sound(tmp_path / "sound.mp4", info)
+    pieces = [Piece(tmp_path / "a.mp4", COUNT)]
+    assemble(tmp_path / "b.mp4", pieces, info.frames.edges_us, tmp_path / "sound.mp4")
+    assert probe(tmp_path / "b.mp4").sound_codec is None
 
 
 def test_only_what_browsers_cannot_play_exactly_needs_a_proxy(numbered):

@@ -74,6 +74,7 @@ def test_a_video_with_no_face_is_scanned_once_and_keeps_its_proxy(tmp_path, work
     clip = numbered_videos.make("needs_proxy", tmp_path).path
     (first,) = analyze(clip, workspace).failures
     proxy = derived.proxy(workspace, videos.every(workspace)[0])
+    assert probe(proxy).sound_codec == "aac"
     proxy.unlink()
     monkeypatch.setattr(scan, "plan", lambda *_: pytest.fail("it was scanned again"))
     assert list(map(str, analyze(clip, workspace).failures)) == [str(first)]

@@ -22,7 +22,7 @@ from ecs_core.video.picture import Picture
 from ecs_core.video.probe import VideoInfo
 from ecs_core.video.proxy import ProxyEncoder
 
-VERSION = 1
+VERSION = 2
 """Raised whenever a scan would give other numbers, so that old parts are not resumed."""
 _PART_MS = (8_000, 60_000)
 _PARTS_WANTED = 60

@@ -26,9 +26,10 @@ def write_tracklets(info: VideoInfo, parts: list[Part], files: AnalysisFiles) ->
         np.save(partial, cuts)
 
 
-def join_proxy(path: Path, info: VideoInfo, parts: list[Part]) -> None:
+def join_proxy(path: Path, info: VideoInfo, parts: list[Part], sound: Path) -> None:
+    """`sound` is there if the video's own had to be encoded."""
     pieces = [Piece(part.proxy, len(part)) for part in parts]
-    assemble(path, pieces, info.frames.edges_us, info)
+    assemble(path, pieces, info.frames.edges_us, sound if sound.exists() else info)
 
 
 def write_thumbnail(path: Path, info: VideoInfo) -> None:

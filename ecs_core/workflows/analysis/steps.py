@@ -17,6 +17,7 @@ from ecs_core.perception.measuring.detector import SMALLEST_FACE_PX
 from ecs_core.perception.tracking import scan
 from ecs_core.video.probe import VideoInfo, probe
 from ecs_core.video.proxy import needs_proxy, write_proxy
+from ecs_core.video.sound import needs_encoding, write_sound
 from ecs_core.workflows.analysis import outputs
 from ecs_core.workflows.analysis.schedule import Call, Steps
 from ecs_core.workflows.discover import label_person, label_video
@@ -53,27 +54,21 @@ def _analysing(
     workspace: Workspace, video: Video, info: VideoInfo, method: str, cores: int
 ) -> Steps:
     """Scan the parts that are not there yet, join them all, and label the persons."""
-    folder, pack, version = (
-        derived.video_folder(workspace, video.id),
-        insight.pack(),
-        _version(video),
-    )
-    parts = scan.plan(info, folder / (_SCAN_PREFIX + version))
+    folder, version = derived.video_folder(workspace, video.id), _version(video)
+    scratch = folder / (_SCAN_PREFIX + version)
+    parts, sound = scan.plan(info, scratch), scratch / "sound.mp4"
     with_proxy = _settle_proxy(workspace, video, info)
-    # The longest go first, so that the workers end together. Cores fall idle beside the last.
-    wanted = sorted((p for p in parts if not p.folder.exists()), key=len, reverse=True)
-    scanning = partial(scan.scan, info, pack=pack, with_proxy=with_proxy)
-    yield [
-        Call(partial(scanning, p, spare_core=len(wanted) - i < cores), len(p) / len(info.frames))
-        for i, p in enumerate(wanted)
-    ] + _missing_extras(workspace, video, info)
+    calls = _scans(info, parts, with_proxy, cores) + _missing_extras(workspace, video, info)
+    if with_proxy and needs_encoding(info) and not sound.exists():
+        calls.insert(0, Call(partial(write_sound, sound, info)))
+    yield calls
 
     analysis = _ANALYSIS_PREFIX + secrets.token_hex(4)
     files = derived.analysis_files(workspace, replace(video, analysis=analysis))
     calls = [Call(partial(outputs.write_tracklets, info, parts, files))]
     if with_proxy:
         proxy = derived.proxy(workspace, video)
-        calls.append(Call(partial(outputs.join_proxy, proxy, info, parts)))
+        calls.append(Call(partial(outputs.join_proxy, proxy, info, parts, sound)))
     yield calls
 
     if not files.tracklet_numbers(0).exists():
@@ -83,6 +78,16 @@ def _analysing(
     adopt(workspace, video, analysis)
     label_video(workspace, video.id, method)
     _tidy(folder, keep=analysis)
+
+
+def _scans(info: VideoInfo, parts: list[scan.Part], with_proxy: bool, cores: int) -> list[Call]:
+    """The longest first, so that the workers end together. Cores fall idle beside the last."""
+    wanted = sorted((p for p in parts if not p.folder.exists()), key=len, reverse=True)
+    scanning = partial(scan.scan, info, pack=insight.pack(), with_proxy=with_proxy)
+    return [
+        Call(partial(scanning, p, spare_core=len(wanted) - i < cores), len(p) / len(info.frames))
+        for i, p in enumerate(wanted)
+    ]
 
 
 def _version(video: Video) -> str:
