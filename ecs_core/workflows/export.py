@@ -11,7 +11,7 @@ from ecs_core.formats import ReadOptions, writer
 from ecs_core.progress import Progress, silent
 from ecs_core.workflows import sources
 from ecs_core.workflows.exports import per_video
-from ecs_core.workflows.exports.outputs import Output
+from ecs_core.workflows.exports.outputs import Content, Output
 from ecs_core.workflows.exports.write_back import outputs as corrected_copies
 from ecs_core.workflows.imports.files import Files, read_files
 from ecs_core.workspace import Workspace
@@ -64,29 +64,34 @@ def export(
     chosen = sources.choose_all(opened, run=run, coder=coder)
     if not chosen:
         raise EcsError(opened.root, "it has no labels yet", "Analyse a video or import a file.")
+    notes: list[str] = []
+    failures: list[EcsError] = []
     if write_back:
         outputs, notes = corrected_copies(opened, chosen, coder)
-        return _write(outputs, folder, Exported((), tuple(notes), ()), overwrite, progress)
-    files = into if isinstance(into, Files) else read_files(into, ReadOptions()) if into else None
-    outputs, failures = per_video.outputs(opened, chosen, extension, files, into_imported)
-    return _write(outputs, folder, Exported((), (), tuple(failures)), overwrite, progress)
-
-
-def _write(
-    outputs: Sequence[Output], folder: Path, so_far: Exported, overwrite: bool, progress: Progress
-) -> Exported:
-    written, notes, failures = [], list(so_far.notes), list(so_far.failures)
+    else:
+        files = into if isinstance(into, Files) else _read(into)
+        outputs, failures = per_video.outputs(opened, chosen, extension, files, into_imported)
+    written = []
     for index, output in enumerate(outputs):
         progress(index / len(outputs), f"Writing {output.name}")
         path = folder / output.name
         try:
-            if output.copy_of and str(path.resolve()) == output.copy_of:
-                raise EcsError(path, "it would replace your own file", "Choose another --out.")
-            content = output.content(path)
-            writer.save(path, content.text, overwrite=overwrite)
+            content = _save(output, path, overwrite)
         except (EcsError, OSError) as error:
             failures.append(explain(error))
         else:
             written.append(Written(path, content.holds))
             notes += [f"{path}: {note}" for note in content.notes]
     return Exported(tuple(written), tuple(notes), tuple(failures))
+
+
+def _read(paths: Sequence[PathLike] | PathLike) -> Files | None:
+    return read_files(paths, ReadOptions()) if paths else None
+
+
+def _save(output: Output, path: Path, overwrite: bool) -> Content:
+    if output.copy_of and str(path.resolve()) == output.copy_of:
+        raise EcsError(path, "it would replace your own file", "Choose another --out.")
+    content = output.content(path)
+    writer.save(path, content.text, overwrite=overwrite)
+    return content

@@ -8,12 +8,7 @@ from pathlib import Path
 from ecs_core.errors import EcsError
 from ecs_core.formats import clock
 from ecs_core.formats.clock import Spelling
-from ecs_core.formats.document import (
-    Document,
-    NotAnnotationsError,
-    ReadOptions,
-    at,
-)
+from ecs_core.formats.document import Document, NotAnnotationsError, ReadOptions, at
 from ecs_core.formats.tables import by_column, by_row, doubts, timing
 from ecs_core.formats.tables.rows import Row
 from ecs_core.formats.tables.timing import THREE, Column, Timing
