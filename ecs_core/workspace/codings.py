@@ -234,4 +234,7 @@ def _select(workspace: Workspace, where: str, *parameters: object) -> list[Codin
         f" {_FROM} AND {where} ORDER BY c.id",
         *parameters,
     )
-    return [Coding(*row[:5], bool(row[5]), *row[6:]) for row in rows]
+    return [
+        Coding(id_, person_id, coder, origin, run_id, bool(blind), *progress)
+        for id_, person_id, coder, origin, run_id, blind, *progress in rows
+    ]

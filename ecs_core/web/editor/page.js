@@ -1,6 +1,9 @@
-/** What the editor takes from the page around it: its size, its theme, and its comings and goings. */
+/** What the editor takes from the page around it: its size, its theme, and its events. */
 
-/** Fill the window, save before leaving, and look for changes on coming back. @param {Editor} editor */
+/**
+ * Fill the window, save before leaving, and look for changes on coming back.
+ * @param {Editor} editor
+ */
 export function watchPage(editor, signal) {
   const { root, saving, player } = editor;
   const on = (type, handle) => addEventListener(type, handle, { signal });

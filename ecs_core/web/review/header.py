@@ -33,7 +33,7 @@ def pick_coding(workspace: Workspace, person: Person, viewer: Viewer) -> str:
     coders = [viewer.name, *review.others_to_edit(workspace, person.id, viewer)]
     coder = st.query_params.get("coder", "")
     if coder not in coders:
-        if coder and st.query_params.pop("check", None):
+        if coder and st.query_params.pop("check", ""):
             st.toast(f"The scattered coding is {plain(coder)}'s. Ask them to check it.")
         coding = review.coding_to_open(workspace, person, viewer)
         coder = coding.coder if coding else viewer.name

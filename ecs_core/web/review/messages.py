@@ -1,6 +1,7 @@
 """What the editor may send."""
 
 from typing import Annotated
+from urllib.parse import unquote
 
 from pydantic import (
     BaseModel,
@@ -10,9 +11,13 @@ from pydantic import (
     StrictInt,
     StringConstraints,
 )
+from starlette.requests import Request
 
 from ecs_core.labels import Labels, Patch
-from ecs_core.workflows.review import Step
+from ecs_core.web import context
+from ecs_core.workflows.review import Step, acting_for
+from ecs_core.workspace.persons import Person
+from ecs_core.workspace.team import Viewer
 
 Whole = Annotated[StrictInt, Field(ge=0, lt=2**53)]
 Word = Annotated[str, StringConstraints(min_length=1, max_length=100)]
@@ -73,3 +78,10 @@ class Stretches(BaseModel):
 class Flags(BaseModel):
     contact: dict[Text, StrictBool]
     """By the target's name."""
+
+
+def coder_of(request: Request, person: Person) -> Viewer:
+    """Whose coding the tab has open: the sender's, unless it names another."""
+    viewer = context.sender(request)
+    name = unquote(request.headers.get("ecs-coder", "")) or viewer.name
+    return acting_for(context.workspace(), person.id, viewer, name)

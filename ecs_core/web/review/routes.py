@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from typing import Any
-from urllib.parse import unquote
 
 import numpy as np
 import safetensors.numpy
@@ -11,16 +10,14 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from ecs_core.errors import EcsError, ForbiddenError, explain
-from ecs_core.labels import colours, diff, spans
+from ecs_core.errors import EcsError, explain
+from ecs_core.labels import colours
 from ecs_core.web import context
-from ecs_core.web.review import component
-from ecs_core.web.review.messages import Flags, Parcel, Place, Rows, Stretches
+from ecs_core.web.review import aids, component
+from ecs_core.web.review.messages import Flags, Parcel, Place, coder_of
 from ecs_core.web.route_input import parse, person_of, video_of
 from ecs_core.workflows import review
 from ecs_core.workspace import codings, videos
-from ecs_core.workspace.persons import Person
-from ecs_core.workspace.team import Viewer
 
 _UNCACHED = {"Cache-Control": "no-store"}
 
@@ -28,7 +25,7 @@ _UNCACHED = {"Cache-Control": "no-store"}
 def coding(request: Request) -> Response:
     """The labels and their history, and the lanes to show beside them."""
     workspace, sender, person = context.workspace(), context.sender(request), person_of(request)
-    viewer = _coder_of(request, person)
+    viewer = coder_of(request, person)
     desk = review.open_desk(workspace, person.id, viewer)
     stored = desk.coding
     answer = {
@@ -54,7 +51,7 @@ def coding(request: Request) -> Response:
 def version(request: Request) -> Response:
     """Enough to tell whether the coding has changed."""
     person = person_of(request)
-    found = codings.find(context.workspace(), person.id, _coder_of(request, person).name)
+    found = codings.find(context.workspace(), person.id, coder_of(request, person).name)
     answer = {"coding_id": found and found.id, "revision": found.revision if found else 0}
     return JSONResponse(answer, headers=_UNCACHED)
 
@@ -81,7 +78,7 @@ def measurements(request: Request) -> Response:
     from ecs_core.workflows.review import measurements as measured
 
     workspace, person = context.workspace(), person_of(request)
-    viewer = _coder_of(request, person)
+    viewer = coder_of(request, person)
     blind = review.is_blind(workspace, person.id, viewer)
     run_id = None if blind else review.guiding_run(workspace, person.id, viewer)
     arrays = measured.measurements(workspace, person, blind=blind)
@@ -107,7 +104,7 @@ def edits(request: Request, body: bytes) -> Any:
 
 
 def flags(request: Request, body: bytes) -> Any:
-    contact, coder = parse(Flags, body).contact, _coder_of(request, person_of(request)).name
+    contact, coder = parse(Flags, body).contact, coder_of(request, person_of(request)).name
     author = context.sender(request).name
     return {"changed": review.flag_everywhere(context.workspace(), coder, contact, author=author)}
 
@@ -116,57 +113,6 @@ def place(request: Request, body: bytes) -> Any:
     time_ms = parse(Place, body).time_ms
     review.keep_place(context.workspace(), person_of(request).id, context.sender(request), time_ms)
     return {}
-
-
-def queue(request: Request, body: bytes) -> Any:
-    from ecs_core.workflows import assist
-
-    labels = parse(Rows, body).labels().check()
-    return assist.review_queue(context.workspace(), _sighted_person(request), labels)
-
-
-def refit(request: Request, body: bytes) -> Any:
-    from ecs_core.workflows import assist
-
-    labels = parse(Rows, body).labels().check()
-    proposal = assist.refit(context.workspace(), _sighted_person(request), labels)
-    return {"patch": diff(labels, proposal.labels).to_json(), "changed": proposal.changed}
-
-
-def scatter_check(request: Request, body: bytes) -> Any:
-    from ecs_core.workflows import assist
-
-    labels = parse(Rows, body).labels().check()
-    found = assist.scatter_check(context.workspace(), _sighted_person(request), labels)
-    return found and {**vars(found), "too_scattered": found.too_scattered}
-
-
-def reannotate(request: Request, body: bytes) -> Any:
-    from ecs_core.workflows import assist
-
-    workspace, author = context.workspace(), context.sender(request).name
-    where, coder = parse(Stretches, body).where, _coder_of(request, person_of(request)).name
-    found = codings.find(workspace, _sighted_person(request), coder)
-    if found is None:
-        raise EcsError(coder, "they have no coding of this person yet", "Make an edit first.")
-    stretches = None if where is None else spans.union(where)
-    return {"revision": assist.reannotate(workspace, found.id, stretches, author=author)}
-
-
-def _coder_of(request: Request, person: Person) -> Viewer:
-    """Whose coding the tab has open: the sender's, unless it names another."""
-    viewer = context.sender(request)
-    name = unquote(request.headers.get("ecs-coder", "")) or viewer.name
-    return review.acting_for(context.workspace(), person.id, viewer, name)
-
-
-def _sighted_person(request: Request) -> int:
-    """The person's id, for a sender who may hear the model's opinion of them."""
-    person = person_of(request)
-    viewer = _coder_of(request, person)
-    if review.is_blind(context.workspace(), person.id, viewer):
-        raise ForbiddenError(viewer.name, "they are coding blind", "Go by the video alone.")
-    return person.id
 
 
 def _arrays(arrays: dict[str, Any]) -> Response:
@@ -193,8 +139,8 @@ ROUTES = [
     _post("edits", edits),
     _post("flags", flags),
     _post("place", place),
-    _post("queue", queue),
-    _post("refit", refit),
-    _post("scatter-check", scatter_check),
-    _post("reannotate", reannotate),
+    _post("queue", aids.queue),
+    _post("refit", aids.refit),
+    _post("scatter-check", aids.scatter_check),
+    _post("reannotate", aids.reannotate),
 ]

@@ -62,11 +62,8 @@ def coding_to_open(workspace: Workspace, person: Person, viewer: Viewer) -> Codi
     others = set(others_to_edit(workspace, person.id, viewer)) - _former_names(workspace)
     if not others or is_blind(workspace, person.id, viewer):
         return own
-    if (
-        CONSENSUS in others
-        and (best := sources.choose(workspace, person.id))
-        and best.name == CONSENSUS
-    ):
+    best = sources.choose(workspace, person.id) if CONSENSUS in others else None
+    if best and best.name == CONSENSUS:
         return best.coding
     if (last := codings.last_edited(workspace, person.id, viewer.name)) and last.coder in others:
         return last

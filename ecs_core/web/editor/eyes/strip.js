@@ -122,7 +122,9 @@ export class Strip {
   }
 }
 
-/** It leaves the eyes as they are, so that a change of label does not look like a change of gaze. */
+/**
+ * It leaves the eyes as they are, so that a change of label does not look like a change of gaze.
+ */
 function tint(pen, colour, height) {
   const gradient = pen.createLinearGradient(0, height * 0.7, 0, height);
   gradient.addColorStop(0, `${colour}00`);

@@ -27,7 +27,7 @@ const byPages = (pages) => (e) => e.view.set(e.view.from + e.view.length * pages
 const zoomBy = (factor) => (e) => e.view.zoom(factor, e.now);
 
 /** @type {Record<string, Record<string, Command>>} */
-export const GROUPS = {
+const GROUPS = {
   Play: {
     play: does("Play or pause", "Space Ctrl+Space", moves.togglePlay),
     playSelection: does("Play the selection", "Shift+Space", (e) => e.playSpan(e.subject)),

@@ -75,7 +75,10 @@ export async function checkScatter(editor) {
   );
 }
 
-/** @param {Editor} editor @param {?import("../labels/spans.js").Span[]} where `null` is the whole video. */
+/**
+ * @param {Editor} editor
+ * @param {?import("../labels/spans.js").Span[]} where `null` is the whole video.
+ */
 async function reannotate(editor, where) {
   await editor.saving.finish();
   await editor.api.post("reannotate", { where });

@@ -6,7 +6,8 @@ import { replay } from "../labels/replay.js";
 import { dialog, h } from "../ui/dom.js";
 import { clock, counted } from "../ui/text.js";
 
-/** @typedef {import("../editor.js").Editor} Editor @typedef {import("./outbox.js").Outbox} Outbox */
+/** @typedef {import("../editor.js").Editor} Editor */
+/** @typedef {import("./outbox.js").Outbox} Outbox */
 
 const HOW_APPLIED =
   "Applying keeps the other changes, except where both changed the same stretch. Undo takes it back.";

@@ -68,7 +68,10 @@ export class Saving {
     return true;
   }
 
-  /** Ask what to do with edits that the server will not take as they are. @param {Outbox[]} stuck */
+  /**
+   * Ask what to do with edits that the server will not take as they are.
+   * @param {Outbox[]} stuck
+   */
   async resolve(stuck) {
     if (this.#asking || this.#closed) return;
     this.#asking = true;

@@ -16,7 +16,11 @@ import {
  *   labels?: import("../labels/labels.js").Labels}} Lane `height` is a wish unless it is `fixed`.
  */
 
-/** The ruler and the coding come first. @param {import("../editor.js").Editor} editor @returns {Lane[]} */
+/**
+ * The ruler and the coding come first.
+ * @param {import("../editor.js").Editor} editor
+ * @returns {Lane[]}
+ */
 export function lanesOf(editor) {
   const { desk, measures } = editor;
   const { confidence, gaze, blink, sound, cuts } = measures;

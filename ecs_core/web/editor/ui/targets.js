@@ -33,7 +33,10 @@ export function editTargets(editor) {
   });
 }
 
-/** @param {Editor} editor @param {import("../labels/labels.js").Target} target One with no name is new. */
+/**
+ * @param {Editor} editor
+ * @param {import("../labels/labels.js").Target} target One with no name is new.
+ */
 function rowOf(editor, target) {
   const [id, oldName, isContact, ...place] = target;
   const name = h("input", {
