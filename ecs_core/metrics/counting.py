@@ -50,32 +50,18 @@ def count(pairs: Iterable[tuple[Any, ...]], convention: Convention = "default") 
     sequences = [Pair(*pair) for pair in pairs]
     if any(len(pair.reference) != len(pair.prediction) for pair in sequences):
         raise ValueError("a reference and its prediction differ in length")
-    if not any(len(pair.reference) for pair in sequences):
-        return Counts(np.zeros((len(sequences), len(COLUMNS))))
-    pieces = _cut(sequences)
-
-    def frames(where: NDArray[np.bool_]) -> NDArray[Any]:
-        return np.bincount(pieces.sequence, pieces.frames * where, len(sequences))
-
-    scored = pieces.reference <= (State.NOT_VISIBLE if convention == "paper" else State.CONTACT)
-    columns = {"reference_unclear": frames(~scored & (pieces.reference != UNREVIEWED))}
-    pieces = _Pieces._make(column[scored] for column in pieces)
-    truth, guess = pieces.reference == State.CONTACT, pieces.prediction == State.CONTACT
-    columns |= {
-        "both_contact": frames(truth & guess),
-        "reference_only": frames(truth & ~guess),
-        "prediction_only": frames(~truth & guess),
-        "both_away": frames(~truth & ~guess),
-        "prediction_unclear": frames(pieces.prediction > State.CONTACT),
-        **_segment_counts(pieces, truth, guess, len(sequences), convention),
-    }
-    return Counts(np.stack([columns[name] for name in COLUMNS], axis=1, dtype=np.float64))
+    return _count(_cut(sequences), len(sequences), convention)
 
 
 def count_constants(pairs: Sequence[Pair], convention: Convention) -> dict[str, Counts]:
     """The counts of both answers that ignore the video, against the pairs' references."""
+    pieces = _cut([Pair(pair.reference, pair.reference) for pair in pairs])
     return {
-        name: count([(r, np.full(len(r), state, np.int8)) for r, *_ in pairs], convention)
+        name: _count(
+            pieces._replace(prediction=np.full_like(pieces.reference, state)),
+            len(pairs),
+            convention,
+        )
         for name, state in CONSTANTS.items()
     }
 
@@ -105,7 +91,31 @@ class _Segments(NamedTuple):
     end: Indices
 
 
+def _count(pieces: _Pieces, sequences: int, convention: Convention) -> Counts:
+    if not len(pieces.frames):
+        return Counts(np.zeros((sequences, len(COLUMNS))))
+
+    def frames(where: NDArray[np.bool_]) -> NDArray[Any]:
+        return np.bincount(pieces.sequence, pieces.frames * where, sequences)
+
+    scored = pieces.reference <= (State.NOT_VISIBLE if convention == "paper" else State.CONTACT)
+    columns = {"reference_unclear": frames(~scored & (pieces.reference != UNREVIEWED))}
+    pieces = _Pieces._make(column[scored] for column in pieces)
+    truth, guess = pieces.reference == State.CONTACT, pieces.prediction == State.CONTACT
+    columns |= {
+        "both_contact": frames(truth & guess),
+        "reference_only": frames(truth & ~guess),
+        "prediction_only": frames(~truth & guess),
+        "both_away": frames(~truth & ~guess),
+        "prediction_unclear": frames(pieces.prediction > State.CONTACT),
+        **_segment_counts(pieces, truth, guess, sequences, convention),
+    }
+    return Counts(np.stack([columns[name] for name in COLUMNS], axis=1, dtype=np.float64))
+
+
 def _cut(pairs: list[Pair]) -> _Pieces:
+    if not any(len(pair.reference) for pair in pairs):
+        return _Pieces._make(np.zeros((len(_Pieces._fields), 0), np.intp))
     reference = np.concatenate([pair.reference for pair in pairs]).astype(np.int8, copy=False)
     prediction = np.concatenate([pair.prediction for pair in pairs]).astype(np.int8, copy=False)
     offsets = np.cumsum([0, *(len(pair.reference) for pair in pairs)])

@@ -164,6 +164,7 @@ def test_it_warns_when_a_target_counts_for_some_persons_only(workspace):
     assert "“camera” counts as contact for 2 persons but not for 1" in warning
     assert "person1 in 1.mp4" in warning
     assert warning in made.methods
+    assert "For 1 person the labels name no such target." in made.methods
 
 
 def test_it_warns_when_a_coder_has_gone_on_past_the_consensus(workspace, person):

@@ -33,6 +33,7 @@ def draw_panel(workspace: Workspace) -> None:
         drawn = double_code(workspace, coder, share=percent / 100, seed=seed)
         st.success(f"Assigned {counted(len(drawn), 'video')} to {plain(coder)}.")
     if coder and (assigned := team.assigned(workspace, coder)):
+        link_offer(workspace, coder)
         names = videos.display_names(workspace)
         rows = [
             {"Assigned video": names[one.video_id], "Reviewed": one.share_reviewed}
@@ -41,4 +42,3 @@ def draw_panel(workspace: Workspace) -> None:
         ]
         bar = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1)
         st.dataframe(rows, hide_index=True, column_config={"Reviewed": bar})
-        link_offer(workspace, coder)

@@ -38,11 +38,18 @@ def meaning(workspace: Workspace, everyone: Sequence[Subject]) -> Meaning:
             (counts if contact else does_not)[words].append(subject)
     does_not.pop(_UNNAMED, None)
     excluded = [words for words in does_not if words not in counts]
-    definition = f"Contact is a look at {_either(list(counts))}" if counts else ""
-    if counts:
-        definition += f", and not at {_either(excluded)}." if excluded else "."
+    named = {subject.person.id for those in counts.values() for subject in those}
+    definition = _definition(list(counts), excluded, len(everyone) - len(named))
     mixed = (words for words in does_not if words in counts)
     return Meaning(definition, [_warning(words, counts[words], does_not[words]) for words in mixed])
+
+
+def _definition(counted_as: list[str], excluded: list[str], without: int) -> str:
+    if not counted_as:
+        return ""
+    but = f", and not at {_either(excluded)}" if excluded else ""
+    rest = f" For {counted(without, 'person')} the labels name no such target." if without else ""
+    return f"Contact is a look at {_either(counted_as)}{but}.{rest}"
 
 
 def _words(target: Target) -> str:
