@@ -4,12 +4,14 @@ Each model (`quick`) learns from the default method's labels of the other clips,
 reference, and is scored on the reference labels of the one left out. Frames are pooled.
 """
 
-import argparse
-import os
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import typer
+
+from benchmarks.accuracy import labelled_clips
+from benchmarks.timing import header, row
 from ecs_core import formats, metrics
 from ecs_core.labels import Labels
 from ecs_core.workflows.analyze import analyze
@@ -18,10 +20,7 @@ from ecs_core.workflows.train import train
 from ecs_core.workspace import Workspace, bin, persons, runs, videos
 from ecs_core.workspace.videos import Video
 
-
-def labelled_clips() -> list[Path]:
-    clips = (Path(os.environ["ECS_TEST_DATA"]) / "clips").iterdir()
-    return sorted(c for c in clips if c.suffix != ".txt" and c.with_suffix(".txt").exists())
+KINDS = ("mstcn", "fsfnet")
 
 
 def clips_workspace(folder: Path, analysed: Path | None) -> Workspace:
@@ -42,17 +41,14 @@ def show_only(workspace: Workspace, everything: list[Video], shown: list[Video])
         (bin.bring_back if video in shown else bin.discard)(workspace, "video", video.id)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kinds", nargs="+", default=["mstcn", "fsfnet"])
-    parser.add_argument("--analysed", type=Path, help="a workspace with the clips analysed")
-    arguments = parser.parse_args()
+def main(analysed: Path | None = None) -> None:
+    """`analysed` is a workspace that has the clips analysed already."""
     rows: dict[str, list[tuple[metrics.States, metrics.States]]] = {}
     with TemporaryDirectory() as folder:
-        workspace = clips_workspace(Path(folder) / "ws", arguments.analysed)
+        workspace = clips_workspace(Path(folder) / "ws", analysed)
         clips = videos.every(workspace)
         for clip in clips:
-            for kind in arguments.kinds:
+            for kind in KINDS:
                 show_only(workspace, clips, [other for other in clips if other != clip])
                 train(workspace, kind, kind, overwrite=True, teacher=runs.DEFAULT)
                 show_only(workspace, clips, [clip])
@@ -63,19 +59,18 @@ def main() -> None:
             always = frames.states(Labels()) + 1
             rows.setdefault("always contact", []).append((reference, always))
             for run in runs.of_person(workspace, persons.of_video(workspace, clip.id)[0].id)[::-1]:
-                if run.name in (runs.DEFAULT, *arguments.kinds):
+                if run.name in (runs.DEFAULT, *KINDS):
                     states = frames.states(runs.labels(workspace, run.id))
                     rows.setdefault(run.name, []).append((reference, states))
 
-    names = " | ".join(Path(clip.name).stem for clip in clips)
-    print(f"| | Balanced | Accuracy | Edit | F1@50 | Kappa | {names} |")
-    print("|---" * (6 + len(clips)) + "|")
+    names = (Path(clip.name).stem for clip in clips)
+    header("", "Balanced", "Accuracy", "Edit", "F1@50", "Kappa", *names)
     for name, pairs in rows.items():
         s = metrics.count(pairs).scores()
-        pooled = " | ".join(f"{x:.1f}" for x in (s.balanced_accuracy, s.accuracy, s.edit, s.f1_50))
-        each = " | ".join(f"{metrics.score(*pair).accuracy:.1f}" for pair in pairs)
-        print(f"| {name} | {pooled} | {s.kappa:.2f} | {each} |")
+        pooled = (f"{x:.1f}" for x in (s.balanced_accuracy, s.accuracy, s.edit, s.f1_50))
+        each = (f"{metrics.score(*pair).accuracy:.1f}" for pair in pairs)
+        row(name, *pooled, f"{s.kappa:.2f}", *each)
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

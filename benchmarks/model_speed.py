@@ -1,96 +1,98 @@
-"""How fast the models train and predict, beside plain loops on the same device.
+"""How fast the three networks run, beside plain eager loops on the same device.
 
-The plain loops take one tracklet or one face at a time through the same weights. Tracklets have
-the lengths of the paper's test set. Each ratio is of the best of three alternating runs.
+The plain loops take one tracklet or one face at a time through the same weights, with PyTorch's
+default threads. The weights are seeded: speed does not depend on their values. Tracklets have the
+lengths of the paper's test set. Each time is the best of three alternating runs.
 """
 
-import argparse
-import os
-import subprocess
-import sys
-import time
 from collections.abc import Callable
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from typing import cast
 
 import numpy as np
 import torch
+import typer
+from torch import Tensor, nn
+from torch.utils.flop_counter import FlopCounterMode
+from torchvision.models import resnet18, resnet50
+from torchvision.transforms.v2.functional import normalize
 
-from benchmarks import plain_mstcn
-from benchmarks.model_accuracy import clips_workspace
+from benchmarks import footage, plain_mstcn
+from benchmarks.timing import header, row, timed
 from ecs_core.formats.tracklet_list import read_tracklet_list
 from ecs_core.models.features import COLUMNS
-from ecs_core.models.fsfnet import faces
+from ecs_core.models.fsfnet.faces import VIEWS
 from ecs_core.models.fsfnet.network import FSFNet, tensor
 from ecs_core.models.fsfnet.prediction import Predictor
 from ecs_core.models.learning.examples import Example
-from ecs_core.models.mstcn import network as mstcn
-from ecs_core.models.mstcn import self_training
+from ecs_core.models.mstcn.network import MSTCN
+from ecs_core.models.mstcn.prediction import predict
+from ecs_core.models.mstcn.training import course
 from ecs_core.models.settings import FsfnetSettings, MstcnSettings, resolve
+from ecs_core.perception import xgaze
 from ecs_core.perception.device import choose
+from ecs_core.tracks import Floats
 
-Work = Callable[[], Any]
-
-
-def race(name: str, frames: int, plain: Work, ours: Work, *, compare: bool = True) -> None:
-    """Both return arrays on the CPU, so a GPU's work is over when they do."""
-    best, results = [np.inf, np.inf], [None, None]
-    for _ in range(3):
-        for side, work in enumerate((plain, ours)):
-            start = time.perf_counter()
-            results[side] = work()
-            best[side] = min(best[side], time.perf_counter() - start)
-    gap = f"{np.abs(np.subtract(*results)).max():.0e}" if compare else ""  # type: ignore[call-overload]
-    rates = " | ".join(f"{frames / seconds:,.0f}" for seconds in best)
-    print(f"| {name} | {rates} | {best[0] / best[1]:.1f}× | {gap} |", flush=True)
+Work = Callable[[], Floats | None]
+"""It ends by copying a result to the CPU, so a GPU's work is over when it returns."""
 
 
-def temporal(name: str, lengths: list[int], width: int, device: torch.device, train: bool) -> None:
-    rng, network = np.random.default_rng(0), mstcn.MSTCN(width).to(device)
-    tracklets = [rng.standard_normal((n, width), np.float32) for n in lengths]
-    classes = [rng.integers(2, size=n) for n in lengths]
+def race(name: str, frames: int, plain: Work, ours: Work) -> None:
+    with FlopCounterMode(display=False) as counter:
+        expected = plain()
+    rounds = [(timed(plain), timed(ours)) for _ in range(3)]
+    plain_s, ours_s = (min(run.wall_s for run in side) for side in zip(*rounds, strict=True))
+    found, gap = rounds[-1][1].result, "–"
+    if expected is not None and found is not None:
+        gap = f"{np.abs(found - expected).max() / np.abs(expected).max():.0e}"
+    rates = (
+        f"{frames / seconds:,.{int(frames < 100 * seconds)}f}" for seconds in (plain_s, ours_s)
+    )
+    gflops = counter.get_total_flops() / plain_s / 1e9
+    row(name, *rates, f"{plain_s / ours_s:.1f}×", gap, f"{gflops:.0f}")
 
-    def logits(features: Any) -> list[torch.Tensor]:
-        return plain_mstcn.logits(network, torch.from_numpy(features).T[None].to(device))
+
+def mstcn_inference(name: str, lengths: list[int], width: int, device: torch.device) -> None:
+    network, tracklets = MSTCN(width).to(device), _tracklets(lengths, width)
 
     @torch.no_grad()
-    def plain_prediction() -> Any:
-        return np.concatenate([logits(t)[-1].softmax(1)[0, 1].cpu().numpy() for t in tracklets])
+    def plain() -> Floats:
+        last = (_plain_logits(network, features)[-1] for features in tracklets)
+        return np.concatenate([logits.softmax(1)[0, 1].cpu().numpy() for logits in last])
 
-    def prediction() -> Any:
-        return np.concatenate(mstcn.predict(network, tracklets))
+    race(f"MS-TCN++, {name}", sum(lengths), plain, lambda: np.hstack(predict(network, tracklets)))
 
-    race(f"MS-TCN++ inference, {name}", sum(lengths), plain_prediction, prediction)
-    if not train:
-        return
-    optimizer = torch.optim.Adam(network.parameters(), 5e-4)
-    examples = [Example("", t, c, c < 0, c) for t, c in zip(tracklets, classes, strict=True)]
+
+def mstcn_training(lengths: list[int], device: torch.device) -> None:
+    network, rng = MSTCN(COLUMNS).to(device), np.random.default_rng(0)
+    pairs = [(one, rng.integers(2, size=len(one))) for one in _tracklets(lengths, COLUMNS)]
+    examples = [Example("", features, classes, classes < 0, classes) for features, classes in pairs]
     settings = MstcnSettings(epoch_steps=None, learning_rate=5e-4, balance=False)
-    course = self_training.course(network, examples, [], settings)
+    ours = course(network, examples, [], settings)
+    optimizer = torch.optim.Adam(network.parameters(), settings.learning_rate)
 
-    def plain_epoch() -> float:
-        for features, wanted in zip(tracklets, classes, strict=True):
+    def plain_epoch() -> None:
+        for features, classes in pairs:
             optimizer.zero_grad()
-            loss = plain_mstcn.loss(logits(features), torch.from_numpy(wanted).to(device))
+            wanted = torch.from_numpy(classes).to(device)
+            loss = plain_mstcn.loss(_plain_logits(network, features), wanted)
             loss.backward()
             optimizer.step()
-        return loss.item()
+        loss.item()
 
-    def epoch() -> float:
-        return float(sum(course.learn(batch, 0) for batch in course.batches(rng, 0)))
+    def epoch() -> None:
+        float(sum(ours.learn(batch, 0) for batch in ours.batches(rng, 0)))
 
-    race(f"MS-TCN++ training, {name}", sum(lengths), plain_epoch, epoch, compare=False)
+    race(f"MS-TCN++ training, {len(lengths)} tracklets", sum(lengths), plain_epoch, epoch)
 
 
-def per_face(name: str, settings: Any, count: int, device: torch.device) -> None:
-    network, view = FSFNet(settings).to(device).eval(), faces.VIEWS[settings.view]
-    shape = (count, view.height, view.width, 3)
-    images = np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8)
-    predictor = Predictor(network, settings)
+def fsfnet(preset: str, count: int, device: torch.device) -> None:
+    settings = cast(FsfnetSettings, resolve("fsfnet", preset, {}))
+    network, view = FSFNet(settings).to(device).eval(), VIEWS[settings.view]
+    images = np.random.default_rng(0).integers(0, 256, (count, view.height, view.width, 3), "uint8")
+    ours = Predictor(network, settings)
 
     @torch.no_grad()
-    def plain() -> Any:
+    def plain() -> Floats:
         found = []
         for image in images:
             pixels = (tensor(image[None], device).contiguous() - network.mean) / network.scale
@@ -98,54 +100,57 @@ def per_face(name: str, settings: Any, count: int, device: torch.device) -> None
             found.append(network(tokens).logits.softmax(1).cpu().numpy())
         return np.concatenate(found)
 
-    race(
-        f"FSFNet inference, {name}",
-        count,
-        plain,
-        lambda: predictor(images).logits.softmax(1).numpy(),
+    race(f"FSFNet, `{preset}`", count, plain, lambda: ours(images).logits.softmax(1).numpy())
+
+
+def gaze_network(name: str, network: nn.Module, count: int, device: torch.device) -> None:
+    faces = np.random.default_rng(0).integers(0, 256, (count, 224, 224, 3), np.uint8)
+    ours = xgaze.GazeNetwork(network.to(device).eval(), device)
+
+    @torch.no_grad()
+    def plain() -> Floats:
+        """As ETH-XGaze's demo does."""
+        angles = []
+        for face in faces:
+            scaled = torch.from_numpy(face).permute(2, 0, 1).contiguous() / 255
+            batch = normalize(scaled, xgaze.MEAN, xgaze.DEVIATION)[None].to(device)
+            angles.append(network(batch).cpu().numpy())
+        return np.concatenate(angles)
+
+    race(f"Gaze network, {name}", count, plain, lambda: ours(faces)[0])
+
+
+def _tracklets(lengths: list[int], width: int) -> list[Floats]:
+    rng = np.random.default_rng(0)
+    return [rng.standard_normal((length, width), np.float32) for length in lengths]
+
+
+def _plain_logits(network: MSTCN, features: Floats) -> list[Tensor]:
+    return plain_mstcn.logits(network, torch.from_numpy(features).T[None].to(network.device))
+
+
+def main(device: str = "auto") -> None:
+    where = choose(device)
+    torch.manual_seed(0)
+    square = torch.randn(2048, 2048, device=where)
+    product_s = timed(lambda: (square @ square)[0, 0].item(), repeats=5).wall_s
+    print(
+        f"Device {where}, {torch.get_num_threads()} threads, torch {torch.__version__}."
+        f" A large matrix product runs at {2 * len(square) ** 3 / product_s / 1e9:.0f} GFLOP/s."
     )
-
-
-def quick_presets(analysed: Path | None, device: str) -> None:
-    print("\n| `ecs train`, `quick`, the labelled clips | Seconds, whole process |\n|---|---|")
-    with TemporaryDirectory() as folder:
-        root = clips_workspace(Path(folder) / "ws", analysed).root
-        for kind in "mstcn", "fsfnet":
-            command = ["train", kind, "-w", str(root), "--name", kind, "--device", device]
-            start = time.perf_counter()
-            subprocess.run(
-                [sys.executable, "-m", "ecs_core.cli", *command],
-                check=True,
-                stdout=subprocess.DEVNULL,
-            )
-            print(f"| {kind} | {time.perf_counter() - start:.0f} |", flush=True)
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--parts", nargs="+", default=["mstcn", "fsfnet", "quick"])
-    parser.add_argument("--device", default="auto")
-    parser.add_argument("--analysed", type=Path, help="a workspace with the clips analysed")
-    arguments = parser.parse_args()
-    device = choose(arguments.device)
-    on_cpu = device.type == "cpu"
-    print(f"Device {device}, {torch.get_num_threads()} threads, torch {torch.__version__}\n")
-    print("| Work | Plain, frames/s | Ours, frames/s | Ratio | Largest gap in probability |")
-    print("|---|---|---|---|---|")
-    if "mstcn" in arguments.parts:
-        folder = Path(os.environ["ECS_TEST_DATA"]) / "voxceleb_ecs" / "tracklets"
-        listed = read_tracklet_list(folder / "test_tracklet_list.csv")
-        lengths = [row.end_frame - row.start_frame for row in listed]
-        lengths = lengths[::8] if on_cpu else lengths * 4
-        temporal(f"{len(lengths)} tracklets", lengths, COLUMNS, device, train=True)
-        temporal("the same with 2048 features", lengths, 2048, device, train=False)
-        temporal("one tracklet of 40 minutes", [60_000], COLUMNS, device, train=False)
-    if "fsfnet" in arguments.parts:
-        per_face("`quick`", FsfnetSettings(), 256 if on_cpu else 4096, device)
-        per_face("`paper`", resolve("fsfnet", "paper", {}), 16 if on_cpu else 1024, device)
-    if "quick" in arguments.parts:
-        quick_presets(arguments.analysed, arguments.device)
+    listing = footage.clips().parent / "voxceleb_ecs" / "tracklets" / "test_tracklet_list.csv"
+    lengths = [one.end_frame - one.start_frame for one in read_tracklet_list(listing)]
+    lengths, faces = (lengths[::8], 32) if where.type == "cpu" else (lengths * 4, 1024)
+    header("Frames a second", "Plain", "Ours", "Ratio", "Largest relative gap", "Plain, GFLOP/s")
+    gaze_network("ResNet-18", resnet18(num_classes=2), 2 * faces, where)
+    gaze_network("ResNet-50", resnet50(num_classes=2), faces, where)
+    fsfnet("quick", 8 * faces, where)
+    fsfnet("paper", faces, where)
+    mstcn_inference(f"{len(lengths)} tracklets", lengths, COLUMNS, where)
+    mstcn_inference("the same with 2048 features", lengths, 2048, where)
+    mstcn_inference("one tracklet of 40 minutes", [60_000], COLUMNS, where)
+    mstcn_training(lengths, where)
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

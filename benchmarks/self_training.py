@@ -4,14 +4,15 @@ MS-TCN++ (`quick`) learns from the rule's labels alone, and is scored on the tru
 conversations.
 """
 
-import argparse
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import typer
 
 from benchmarks.simulator import simulate
+from benchmarks.timing import header, row
 from ecs_core.models.features import landmark_features
 from ecs_core.models.learning.examples import Example
 from ecs_core.models.mstcn import self_training
@@ -32,22 +33,16 @@ def conversation(seed: int, noise_deg: float, *, held_out: bool) -> Example:
     return replace(example, classes=truth, reviewed=~example.reviewed, held_out=True)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--noise", type=float, nargs="+", default=[1, 3, 5], help="degrees")
-    parser.add_argument("--first-seed", type=int, default=1000)
-    arguments = parser.parse_args()
-    print("| Noise | Labels of | Accuracy | Edit | F1@50 | Kappa |\n|---|---|---|---|---|---|")
-    for noise_deg in arguments.noise:
-        examples = [
-            conversation(arguments.first_seed + n, noise_deg, held_out=n >= 30) for n in range(45)
-        ]
+def main(first_seed: int = 1000) -> None:
+    header("Noise", "Labels of", "Accuracy", "Edit", "F1@50", "Kappa")
+    for noise_deg in 1, 3, 5:
+        examples = [conversation(first_seed + n, noise_deg, held_out=n >= 30) for n in range(45)]
         with TemporaryDirectory() as folder:
             trained = self_training.train(examples, MstcnSettings(), choose(), Path(folder))
         for score in trained.scores:
-            figures = " | ".join(f"{score.values[k]:.1f}" for k in ("accuracy", "edit", "f1@50"))
-            print(f"| {noise_deg:g}° | {score.who} | {figures} | {score.values['kappa']:.2f} |")
+            figures = (f"{score.values[name]:.1f}" for name in ("accuracy", "edit", "f1@50"))
+            row(f"{noise_deg}°", score.who, *figures, f"{score.values['kappa']:.2f}")
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

@@ -10,6 +10,7 @@ from ecs_core.errors import EcsError
 
 if TYPE_CHECKING:
     from ecs_core.models.card import Card
+    from ecs_core.workspace import Workspace
 
 commands = typer.Typer()
 shelf = typer.Typer(help="List, import, export and delete models.", no_args_is_help=True)
@@ -38,6 +39,10 @@ def train(
     preset: Preset = "quick",
     device: Device = "auto",
     changes: Changes = None,
+    test_on: Annotated[
+        list[str] | None,
+        typer.Option(metavar="VIDEO", help="Hold this video out to score on; repeat it for more."),
+    ] = None,
     images: Annotated[
         Path | None, typer.Option(help="FSFNet: learn from this CSV of images and classes.")
     ] = None,
@@ -52,19 +57,20 @@ def train(
     """Train a model on the workspace's labels. The same command resumes a stopped training."""
     from ecs_core.workflows import models
     from ecs_core.workflows import train as training
+    from ecs_core.workflows.training import request
     from ecs_core.workspace import Workspace
 
     opened = Workspace.of(workspace)
-    asked = training.request(kind, name, preset, images, backbone_file, _parsed(changes))
+    asked = request.make(kind, name, preset, _parsed(changes), images, backbone_file, test_on or ())
     if restart:
         models.discard_training(opened, name)
-    if training.check(opened, asked, overwrite=overwrite):
+    if request.check(opened, asked, overwrite=overwrite):
         typer.echo("Resuming, on the labels as they were; --restart starts anew.", err=True)
     with progress_bar() as progress:
         card = training.train(
-            opened, **asked, device=device, overwrite=overwrite, progress=progress
+            opened, **asked.arguments, device=device, overwrite=overwrite, progress=progress
         )
-    _show(card)
+    _show(opened, card)
     typer.echo(f"Saved {name}. `ecs predict` labels the videos with it.")
 
 
@@ -118,10 +124,11 @@ def reproduce(
 def list_(workspace: WorkspaceOption) -> None:
     """Show each model with its scores from training."""
     from ecs_core.workflows.models import list_models
+    from ecs_core.workspace import Workspace
 
-    found = list_models(workspace)
+    found = list_models(opened := Workspace.of(workspace))
     for card in found.cards:
-        _show(card)
+        _show(opened, card)
     if not found.cards:
         typer.echo("No models yet. `ecs train` makes one.")
     finish(found.failures)
@@ -172,18 +179,18 @@ def _parsed(changes: list[str] | None) -> dict[str, Any]:
     return parsed
 
 
-def _show(card: "Card") -> None:
+def _show(workspace: "Workspace", card: "Card") -> None:
     from rich.console import Console
     from rich.table import Table
 
-    from ecs_core.models.learning.scoring import caveat, table
-    from ecs_core.models.settings import TITLES
+    from ecs_core.models.learning.scoring import table
+    from ecs_core.workflows.models import score_notes
 
-    typer.echo(f"{card.name}: {TITLES[card.kind]} on {card.features}, {card.made_at} UTC")
+    typer.echo(f"{card.name}: {card.description}")
     if card.scores:
         header, rows = table(card.scores)
         shown = Table(*header, box=None)
         for who, *figures in rows:
             shown.add_row(str(who), *("–" if f is None else f"{f:.2f}" for f in figures))
         Console(markup=False, highlight=False).print(shown)
-        typer.echo(caveat(card.scores))
+        typer.echo(score_notes(workspace, card))

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from numpy.typing import NDArray
 from pydantic import Field, TypeAdapter, ValidationError
@@ -16,8 +16,9 @@ from safetensors.numpy import save
 
 from ecs_core.errors import EcsError
 from ecs_core.files import atomic
+from ecs_core.models.fsfnet.insight import Insight
 from ecs_core.models.learning.scoring import Score, Seen
-from ecs_core.models.settings import Settings, resolve
+from ecs_core.models.settings import TITLES, Kind, Settings, resolve
 
 Weights = dict[str, NDArray[Any]]
 _KEY = "ecs_studio_card"
@@ -39,6 +40,7 @@ class Trained(NamedTuple):
     weights: Weights
     scores: list[Score]
     curve: list[Point]
+    insight: Insight | None = None
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class Card:
     """All that is known of a model. It holds no image and no name of a video or a coder."""
 
     name: str
-    kind: Literal["mstcn", "fsfnet", "svm"]
+    kind: Kind
     settings: dict[str, Any]
     features: str
     """`landmarks`, `faces`, or the gaze network that made them."""
@@ -61,6 +63,13 @@ class Card:
     )
     checksum: str = ""
     """SHA-256 of the weights; `write` fills it in."""
+    held_out: list[str] = field(default_factory=list)
+    """The digests of the videos that were kept from training to score it on."""
+
+    @property
+    def description(self) -> str:
+        reads = "the eyes" if self.settings.get("view") == "eyes" else self.features
+        return f"{TITLES[self.kind]} on {reads}, made {self.made_at} UTC"
 
     def resolved(self) -> Settings:
         return resolve(self.kind, "quick", self.settings)

@@ -8,6 +8,12 @@ from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_confi
 from ecs_core.errors import EcsError
 
 TITLES = {"mstcn": "MS-TCN++", "fsfnet": "FSFNet", "svm": "SVM"}
+TEACHERS = {
+    "default": "The default method",
+    "paper": "The paper's rule, on the cylinder",
+    "paper-camera": "The paper's rule, on the camera plane",
+}
+"""The methods that can teach without having been run."""
 LANDMARKS, FACES = "landmarks", "faces"
 FPS = 25.0
 """The rate at which new models read their features."""
@@ -15,6 +21,7 @@ TWO_CLASSES = ("none", "contact")
 FOUR_CLASSES = ("none", "left", "frontal", "right")
 """Left and right are the person's own: someone who looks left looks to the image's right."""
 
+Kind = Literal["mstcn", "fsfnet", "svm"]
 Count = Annotated[int, Field(ge=1, le=1_000_000)]
 
 

@@ -1,12 +1,15 @@
-"""Where the networks run, and how they make do with its memory."""
+"""Where the networks run, and how they use its cores and make do with its memory."""
 
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 import torch
 
 from ecs_core.errors import EcsError
 
+S = TypeVar("S")
 T = TypeVar("T")
 
 
@@ -49,3 +52,39 @@ def shrinking(work: Callable[[int], T], batch: int) -> tuple[T, int]:
             raise EcsError("GPU", "it has too little free memory", "Free some, or use the CPU.")
         batch //= 2
         torch.cuda.empty_cache()
+
+
+def on_each_core(work: Callable[[S], T], batches: Iterable[S], device: torch.device) -> list[T]:
+    """`map`. A CPU takes one batch a core, so that no core waits for another after each layer.
+
+    The batches are drawn in the calling thread, a few ahead of the work.
+    """
+    cores = torch.get_num_threads()
+    if device.type != "cpu" or cores == 1:
+        return list(map(work, batches))
+    try:
+        return list(ahead(work, batches, cores, lambda: torch.set_num_threads(1)))
+    finally:
+        torch.set_num_threads(cores)
+
+
+def reading_threads(device: torch.device) -> int:
+    """How many threads decoding faces keep a network on this device busy."""
+    return -(-torch.get_num_threads() // 4) if device.type == "cpu" else 6
+
+
+def ahead(
+    work: Callable[[S], T],
+    items: Iterable[S],
+    threads: int,
+    prepare: Callable[[], None] | None = None,
+) -> Iterator[T]:
+    """`map`, with the next few results under way. Each thread calls `prepare` first."""
+    with ThreadPoolExecutor(threads, initializer=prepare) as pool:
+        waiting: deque[Future[T]] = deque()
+        for item in items:
+            waiting.append(pool.submit(work, item))
+            if len(waiting) > 2 * threads:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()

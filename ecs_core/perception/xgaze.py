@@ -1,16 +1,16 @@
 """The ETH-XGaze network: a ResNet from a normalised face to gaze angles and features."""
 
-from collections.abc import Mapping
-from copy import deepcopy
+from collections.abc import Iterable, Mapping
+from itertools import islice
 from typing import TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.fx.experimental.optimization import fuse
 from torchvision.models import resnet18, resnet50
 
-from ecs_core.perception.device import mixed_precision, shrinking
+from ecs_core.perception.convolutions import OneByOne, for_inference
+from ecs_core.perception.device import mixed_precision, on_each_core, shrinking
 from ecs_core.tracks import Floats
 from ecs_core.video.picture import Pixels
 
@@ -36,73 +36,30 @@ class GazeNetwork:
     """A filled ResNet, rearranged to run fast on one device."""
 
     def __init__(self, network: nn.Module, device: torch.device) -> None:
-        *body, head = deepcopy(network).eval().requires_grad_(False).to(device).children()
-        self._early, self._late = (_fused(nn.Sequential(*part)) for part in (body[:6], body[6:]))
-        self._head, self._device = head, device
-        self._batch = 16 if device.type == "cpu" else 128
+        *body, self._head = for_inference(network.to(device)).children()
+        self._body = nn.Sequential(OneByOne(*body[:6]), *body[6:])
+        self._device = device
+        self._mean, self._deviation = 255 * torch.tensor([MEAN, DEVIATION], device=device)
+        self._batch = 8 if device.type == "cpu" else 128
 
-    def __call__(self, faces: Pixels) -> tuple[Floats, Floats]:
-        """From (n, 224, 224, 3) RGB to (n, 2) pitch and yaw in radians and (n, d) features."""
-        found, self._batch = shrinking(lambda batch: self._run(faces, batch), self._batch)
-        return found
-
-    @torch.inference_mode()
-    def _run(self, faces: Pixels, batch: int) -> tuple[Floats, Floats]:
-        mean, deviation = 255 * torch.tensor([MEAN, DEVIATION], device=self._device)
-        # On a CPU the large early maps stay in the cache only for a face or two at a time, while
-        # the late layers need many faces to make reading their weights worthwhile.
-        few = 2 if self._device.type == "cpu" else batch
-        parts = []
-        for pixels in torch.from_numpy(np.ascontiguousarray(faces)).split(batch):
-            scaled = ((pixels.to(self._device) - mean) / deviation).permute(0, 3, 1, 2)
-            with mixed_precision(self._device):
-                maps = torch.cat([self._early(some) for some in scaled.split(few)])
-                parts.append(self._late(maps).flatten(1).float())
-        features = torch.cat(parts)
+    def __call__(self, faces: Iterable[Pixels]) -> tuple[Floats, Floats]:
+        """From n (224, 224, 3) RGB faces to (n, 2) pitch and yaw in radians and (n, d) features."""
+        rest = iter(faces)
+        batches = iter(lambda: list(islice(rest, self._batch)), [])
+        features = torch.cat(on_each_core(self._fitting, batches, self._device))
         return self._head(features).cpu().numpy(), features.cpu().numpy()
 
-
-def _fused(layers: nn.Module) -> nn.Module:
-    """With the batch norms folded into the convolutions, and channels last in memory."""
-    layers = fuse(layers).to(memory_format=torch.channels_last)
-    for name, part in list(layers.named_modules()):
-        plain = isinstance(part, nn.Conv2d) and part.kernel_size + part.stride == (3, 3, 1, 1)
-        if plain and part.weight.is_cpu:
-            layers.set_submodule(name, _Winograd(part))
-    return layers
-
-
-class _Winograd(nn.Module):
-    """A 3×3 convolution by Lavin and Gray's F(4×4, 3×3), with a quarter of the multiplications.
-
-    PyTorch's CPU convolutions already run at the processor's peak, so only less arithmetic helps.
-    """
-
-    def __init__(self, convolution: nn.Conv2d) -> None:
-        super().__init__()
-        # Toom-Cook: evaluate at five points and at infinity, multiply, interpolate.
-        points = torch.tensor([0, 1, -1, 2, -0.5], dtype=torch.float64)
-
-        def evaluation(terms: int) -> Tensor:
-            rows = points[:, None] ** torch.arange(terms)
-            return torch.cat([rows, torch.eye(terms, dtype=torch.float64)[-1:]])
-
-        into, kernel, back = (
-            torch.kron(matrix.contiguous(), matrix.contiguous())
-            for matrix in (evaluation(6).inverse().T, evaluation(3), evaluation(4).T)
+    def _fitting(self, faces: list[Pixels]) -> Tensor:
+        """In as many pieces as the device's memory needs."""
+        pixels = torch.from_numpy(np.array(faces))
+        features, self._batch = shrinking(
+            lambda size: torch.cat([self._features(some) for some in pixels.split(size)]),
+            self._batch,
         )
-        taps = convolution.weight.double().flatten(2)
-        self._kernel = torch.einsum("tk,oik->tio", kernel, taps).float().contiguous()
-        self._into, self._back = into.float(), back.float()
-        self._bias = convolution.get_parameter("bias")
+        return features
 
-    def forward(self, x: Tensor) -> Tensor:
-        count, channels, height, width = x.shape
-        margins = (0, 0, 1, 1 + -width % 4, 1, 1 + -height % 4)
-        padded = nn.functional.pad(x.permute(0, 2, 3, 1), margins)
-        tiles = padded.unfold(1, 6, 4).unfold(2, 6, 4).permute(4, 5, 0, 1, 2, 3)
-        rows, columns = tiles.shape[3:5]
-        products = (self._into @ tiles.reshape(36, -1)).view(36, -1, channels) @ self._kernel
-        blocks = (self._back @ products.view(36, -1)).view(4, 4, count, rows, columns, -1)
-        whole = blocks.permute(2, 3, 0, 4, 1, 5).reshape(count, 4 * rows, 4 * columns, -1)
-        return (whole[:, :height, :width] + self._bias).permute(0, 3, 1, 2)
+    @torch.inference_mode()
+    def _features(self, pixels: Tensor) -> Tensor:
+        scaled = ((pixels.to(self._device) - self._mean) / self._deviation).permute(0, 3, 1, 2)
+        with mixed_precision(self._device):
+            return self._body(scaled).flatten(1).float()

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,7 +14,7 @@ from ecs_core.perception import xgaze_geometry
 from ecs_core.progress import Progress, portion, silent
 from ecs_core.tracks import Floats, Track
 from ecs_core.video.decode import pictures
-from ecs_core.video.picture import Square
+from ecs_core.video.picture import Pixels, Square
 from ecs_core.video.probe import VideoInfo, probe
 from ecs_core.workflows.discover import GazeSource, label_video
 from ecs_core.workflows.library.linking import locate
@@ -30,7 +29,6 @@ if TYPE_CHECKING:
 RUN = "xgaze"
 HUB_MODEL = "hysts/ptgaze-eth-xgaze-resnet18"
 _HUB_SHA256 = "d1c91b2aa6a0c73856c16890d337afdecdb05563ed52182dfdb77742f1c856bc"
-_CHUNK_FRAMES = {"cpu": 16, "cuda": 256, "mps": 128}
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,6 @@ class Gazed:
 class _Loaded(NamedTuple):
     name: str
     network: "GazeNetwork"
-    chunk: int
 
 
 def run_gaze_network(
@@ -95,7 +92,7 @@ def _load_network(checkpoint: PathLike | None, device_name: str) -> _Loaded:
     fill(network, weights, path, "ETH-XGaze network")
     with path.open("rb") as file:
         name = f"{architecture}-{hashlib.file_digest(file, 'sha256').hexdigest()[:12]}"
-    return _Loaded(name, xgaze.GazeNetwork(network, where), _CHUNK_FRAMES[where.type])
+    return _Loaded(name, xgaze.GazeNetwork(network, where))
 
 
 def _measure(workspace: Workspace, video: Video, loaded: _Loaded, progress: Progress) -> None:
@@ -109,30 +106,31 @@ def _measure(workspace: Workspace, video: Video, loaded: _Loaded, progress: Prog
     for tracklet, file in zip(tracklets, files, strict=True):
         whole = Track.load(file)
         for path, rows in network_gaze.parts(workspace, video, tracklet):
-            track, chunks = whole.take(rows), []
-            if network_gaze.network_of(path) == loaded.name:
-                done += len(track)
-                continue
-            for chunk in _infer(info, track, loaded):
-                chunks.append(chunk)
-                done += len(chunk[0])
-                progress(done / total, f"Gaze network on {video.name}")
-            gaze, features = (np.concatenate(column) for column in zip(*chunks, strict=True))
-            network_gaze.save(path, loaded.name, gaze, features)
+            track = whole.take(rows)
+            if network_gaze.network_of(path) != loaded.name:
+                part = portion(progress, done / total, (done + len(track)) / total)
+                network_gaze.save(path, loaded.name, *_infer(info, track, loaded.network, part))
+            done += len(track)
 
 
-def _infer(info: VideoInfo, track: Track, loaded: _Loaded) -> Iterator[tuple[Floats, Floats]]:
-    """Gaze and features, a chunk of frames at a time."""
-    frames = enumerate(pictures(info, int(track.frame[0]), int(track.frame[-1]) + 1))
-    for _ in range(0, len(track), loaded.chunk):
-        faces, rotations = [], []
-        for row, picture in islice(frames, loaded.chunk):
+def _infer(
+    info: VideoInfo, track: Track, network: "GazeNetwork", progress: Progress
+) -> tuple[Floats, Floats]:
+    """Gaze and features. The network works on one batch while the next is decoded."""
+    rotations = []
+
+    def faces() -> Iterator[Pixels]:
+        for row, picture in enumerate(
+            pictures(info, int(track.frame[0]), int(track.frame[-1]) + 1)
+        ):
             rotation, warp = xgaze_geometry.normalisation(track, row)
-            faces.append(xgaze_geometry.normalised(picture, Square(*track.crop_px[row]), warp))
             rotations.append(rotation)
-        angles, features = loaded.network(np.array(faces))
-        gaze = xgaze_geometry.rays(angles, np.array(rotations))
-        yield gaze.astype(np.float32), features.astype(np.float16)
+            yield xgaze_geometry.normalised(picture, Square(*track.crop_px[row]), warp)
+            progress((row + 1) / len(track), f"Gaze network on {info.path.name}")
+
+    angles, features = network(faces())
+    gaze = xgaze_geometry.rays(angles, np.array(rotations))
+    return gaze.astype(np.float32), features.astype(np.float16)
 
 
 def _track_with_network_gaze(workspace: Workspace, person: Person) -> Track | None:

@@ -1,7 +1,6 @@
 """The trained models of a workspace: naming, listing, moving in and out. Imports no torch."""
 
 import hashlib
-import os
 import re
 import shutil
 import time
@@ -12,15 +11,15 @@ from typing import Any, NamedTuple
 from filelock import AcquireReturnProxy, FileLock, Timeout
 
 from ecs_core.errors import EcsError
-from ecs_core.files import PARTIAL_PREFIX, atomic
+from ecs_core.files import PARTIAL_PREFIX, PathLike, atomic
 from ecs_core.models import card as cards
 from ecs_core.models.card import Card, Weights
-from ecs_core.models.learning import unfinished
-from ecs_core.workspace import Workspace, runs
+from ecs_core.models.learning import scoring, unfinished
+from ecs_core.models.settings import TEACHERS
+from ecs_core.workspace import Workspace, runs, videos
 from ecs_core.workspace.database import WorkspaceLike
 
-PathLike = str | os.PathLike[str]
-_METHOD_RUNS = ("default", "paper", "paper-camera", "xgaze", "xgaze-paper")
+_METHOD_RUNS = (*TEACHERS, "xgaze", "xgaze-paper")
 _LONGEST_NAME = 80
 
 
@@ -68,6 +67,16 @@ def unfinished_requests(workspace: Workspace) -> list[dict[str, Any]]:
 
 def load(workspace: Workspace, name: str) -> tuple[Card, Weights]:
     return cards.read(_existing(workspace, name))
+
+
+def score_notes(workspace: Workspace, card: Card) -> str:
+    """What a model's scores were measured on, with the held-out videos that are here by name."""
+    ids = [video.id for digest in card.held_out for video in videos.with_digest(workspace, digest)]
+    names = videos.display_names(workspace) if ids else {}
+    notes = scoring.caveat(card.scores, sorted(names[id_] for id_ in ids if id_ in names))
+    if card.kind == "fsfnet":
+        notes += " This is a sample of frames before smoothing; Compare scores the whole run."
+    return notes
 
 
 def check_name(workspace: Workspace, name: str, *, overwrite: bool) -> None:

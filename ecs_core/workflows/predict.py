@@ -75,12 +75,13 @@ def summary(made: Sequence[Run]) -> str:
     counts = Counter(run.settings.get("seen_in_training") for run in made)
     words = {
         "no": "new to the model",
-        "video": "in videos that it was trained on",
-        "labels": "in videos whose reviewed labels it was trained on",
-        None: "in videos that it may have been trained on",
+        "video": "that it was trained on",
+        "labels": "that it was trained on with reviewed labels",
+        None: "that it may have been trained on",
     }
     parts = [f"{counts[seen]} {text}" for seen, text in words.items() if counts[seen]]
-    return ", ".join([f"{len(made)} {'person' if len(made) == 1 else 'persons'} labelled", *parts])
+    total = f"{len(made)} {'person' if len(made) == 1 else 'persons'} labelled"
+    return f"{total}: {', '.join(parts)}" if parts else total
 
 
 def _settings(card: Card, digest: str | None, smooth: bool) -> dict[str, Any]:

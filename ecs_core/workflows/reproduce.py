@@ -10,7 +10,7 @@ import numpy as np
 
 from ecs_core import metrics
 from ecs_core.errors import EcsError
-from ecs_core.files import atomic
+from ecs_core.files import PathLike, atomic
 from ecs_core.labels import Labels
 from ecs_core.models import svm
 from ecs_core.models.learning import examples, unfinished
@@ -22,7 +22,6 @@ from ecs_core.models.settings import FPS, MstcnSettings, resolve
 from ecs_core.perception.device import choose
 from ecs_core.progress import Progress, portion, silent
 from ecs_core.tracks import Bools, Floats
-from ecs_core.workflows import models
 from ecs_core.workflows.comparison.failures import LENGTHS_S
 from ecs_core.workflows.training import inputs, teaching
 from ecs_core.workflows.training.inputs import Stretch, Subject
@@ -67,7 +66,7 @@ class Tables:
 def reproduce(
     workspace: WorkspaceLike,
     *,
-    authors: models.PathLike | None = None,
+    authors: PathLike | None = None,
     coder: str | None = None,
     preset: str = "quick",
     device: str = "auto",

@@ -14,7 +14,8 @@ from tests.support.learning import example
 
 @pytest.mark.parametrize("seed", range(5))
 def test_a_fifth_of_the_videos_is_held_out_whole(seed):
-    data = examples.split([example(str(n // 3)) for n in range(30)], seed)
+    data = [example(str(n // 3)) for n in range(30)]
+    data = examples.holding_out(data, examples.fifth(data, seed))
     held_out = {one.video for one in data if one.held_out}
     assert len(held_out) == 2
     assert not held_out & {one.video for one in data if not one.held_out}
@@ -22,7 +23,24 @@ def test_a_fifth_of_the_videos_is_held_out_whole(seed):
 
 def test_the_only_video_with_looking_away_stays_in_training():
     data = [example("rare"), *(example(str(n), classes=np.ones(200, int)) for n in range(4))]
-    assert not any(examples.split(data, seed)[0].held_out for seed in range(20))
+    assert not any("rare" in examples.fifth(data, seed, {"rare"}) for seed in range(20))
+
+
+def test_a_video_of_contact_throughout_is_held_out_last():
+    data = [example("stare", classes=np.ones(200, int)), *(example(str(n)) for n in range(4))]
+    assert any(examples.fifth(data, seed) == ["stare"] for seed in range(20))
+    for seed in range(20):
+        (held_out,) = examples.fifth(data, seed, examples.varied(data))
+        assert held_out != "stare"
+
+
+def test_scores_on_one_class_give_no_verdict():
+    stare = [example(classes=np.ones(200, int), held_out=True)]
+    scores = [*scoring.baselines(stare), scoring.score("round 2", stare, [np.ones(200)])]
+    text = scoring.caveat(scores, ["stare.mp4"])
+    assert "Held out: stare.mp4. The labels there never change" in text
+    assert "beat" not in text
+    assert scoring.table(scores)[1][-1][0] == "round 2 (the model)"
 
 
 def test_too_little_data_says_how_much_is_missing():

@@ -90,6 +90,14 @@ def test_a_long_tracklet_goes_in_bounded_chunks_with_the_same_result(network):
     np.testing.assert_allclose(chunked, whole, atol=1e-6)
 
 
+def test_inference_in_blocks_gives_what_training_sees(network, monkeypatch):
+    monkeypatch.setattr("ecs_core.models.mstcn.network._BLOCK_FRAMES", 100)
+    features = tracklets(150, 37)
+    with torch.no_grad():
+        in_blocks = network(features)
+    torch.testing.assert_close(in_blocks, network(features))
+
+
 def test_it_learns_under_mixed_precision(network):
     features = tracklets(40, 30)
     with torch.autocast("cpu", torch.bfloat16):

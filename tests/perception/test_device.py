@@ -1,8 +1,10 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 import torch
 
-from ecs_core.errors import EcsError
-from ecs_core.perception.device import choose, mixed_precision, shrinking
+from ecs_core.errors import CancelledError, EcsError
+from ecs_core.perception.device import choose, mixed_precision, on_each_core, shrinking
 
 
 @pytest.mark.parametrize(
@@ -33,6 +35,28 @@ def test_the_batch_is_halved_for_lack_of_memory_and_for_nothing_else():
         shrinking(needing(0, "CUDA out of memory"), 128)
     with pytest.raises(RuntimeError, match="shapes"):
         shrinking(needing(20, "shapes differ"), 128)
+
+
+@pytest.fixture
+def two_threads():
+    before = torch.get_num_threads()
+    torch.set_num_threads(2)
+    yield
+    torch.set_num_threads(before)
+
+
+def test_each_core_takes_one_batch_and_the_threads_come_back_after_a_cancel(two_threads):
+    def cancelled():
+        yield 1
+        raise CancelledError
+
+    cpu = torch.device("cpu")
+    found = on_each_core(lambda n: (n, torch.get_num_threads()), range(9), cpu)
+    assert found == [(n, 1) for n in range(9)]
+    with pytest.raises(CancelledError):
+        on_each_core(abs, cancelled(), cpu)
+    with ThreadPoolExecutor() as later:
+        assert (torch.get_num_threads(), later.submit(torch.get_num_threads).result()) == (2, 2)
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")

@@ -13,7 +13,7 @@ def test_train_predict_and_find_the_run_in_compare(analysed, sample_video, serve
         page.keyboard.press("Enter")
     page.get_by_role("button", name="Train", exact=True).click()
     page.get_by_role("button", name="Label all videos").click(timeout=300_000)
-    expect(page.get_by_text("whose reviewed labels it was trained on")).to_be_visible(
+    expect(page.get_by_text("that it was trained on with reviewed labels")).to_be_visible(
         timeout=300_000
     )
     expect(page.get_by_text("Training loss")).to_be_visible()

@@ -85,4 +85,4 @@ def test_a_stopped_run_goes_on_from_its_finished_parts(workspace, person, tmp_pa
         run_gaze_network(workspace, checkpoint=checkpoint, progress=stop_halfway)
     assert network_gaze.load(workspace, person, "gaze") is None
     run_gaze_network(workspace, checkpoint=checkpoint, progress=lambda s, _: shares.append(s))
-    assert shares == pytest.approx([0, 5 / 7, 1])
+    assert shares == pytest.approx([0, 4 / 7, 5 / 7, 6 / 7, 1])

@@ -9,12 +9,15 @@ from ecs_core.errors import CancelledError, EcsError
 from ecs_core.labels import CONTACT, NOT_VISIBLE, UNCERTAIN, Interval, Labels, Span, State, Target
 from ecs_core.models.fsfnet.insight import Insight
 from ecs_core.models.fsfnet.network import FSFNet
+from ecs_core.models.learning.examples import store
 from ecs_core.workflows import models
+from ecs_core.workflows.add import add_videos
 from ecs_core.workflows.predict import predict
 from ecs_core.workflows.train import train
-from ecs_core.workflows.training import inputs, teaching
+from ecs_core.workflows.training import dataset, inputs, teaching
 from ecs_core.workspace import codings, derived, persons, runs, videos
-from tests.support.learning import TINY_MSTCN, stop_after, tiny_fsfnet
+from tests.support.casts import Part, cast, clip
+from tests.support.learning import TINY_MSTCN, example, stop_after, tiny_fsfnet
 
 
 @pytest.fixture
@@ -25,8 +28,8 @@ def who(analysed):
 def classes(workspace, who, teacher, count=2):
     stretches = inputs.read(workspace, who, "landmarks", 25).stretches
     coded = teaching.human_labels(workspace, who.person)
-    (example,) = teaching.examples(who, stretches, teacher, coded, count)
-    return example
+    (found,) = teaching.examples(who, stretches, teacher, coded, count)
+    return found
 
 
 def test_only_reviewed_stretches_override_the_teacher(analysed, who):
@@ -36,9 +39,9 @@ def test_only_reviewed_stretches_override_the_teacher(analysed, who):
     teacher = Labels((Interval(0, 4000, CONTACT),))
     coded = Labels((Interval(1000, 2000, UNCERTAIN),), reviewed=(Span(0, 2000),))
     codings.start(analysed, who.person.id, "ann", coded, origin="nothing")
-    example = classes(analysed, who, teacher)
-    assert example.classes[[10, 35, 60]].tolist() == [0, -1, 1]
-    assert example.reviewed[[10, 35, 60]].tolist() == [True, True, False]
+    found = classes(analysed, who, teacher)
+    assert found.classes[[10, 35, 60]].tolist() == [0, -1, 1]
+    assert found.reviewed[[10, 35, 60]].tolist() == [True, True, False]
 
 
 def test_four_classes_follow_the_targets_directions(analysed, who):
@@ -159,6 +162,32 @@ def test_fsfnet_learns_from_a_csv_and_resumes_to_the_same_model(workspace, tmp_p
     assert train(workspace, "fsfnet", "parts", device="cpu", **settings).checksum == whole.checksum
     monkeypatch.setattr(FSFNet, "forward", scarce)
     assert len(train(workspace, "fsfnet", "scarce", device="cpu", **settings).curve) == 2
+
+
+def test_the_user_names_the_videos_to_test_on(analysed, tmp_path, monkeypatch):
+    monkeypatch.setenv("ECS_INSIGHTFACE", "off")
+    added = add_videos([clip(tmp_path / f"{n}.mp4", n, 200) for n in range(2)], analysed).videos
+    for video in added:
+        (person,) = cast(analysed, video, Part("a", 0, 200))
+        runs.add(analysed, person.id, "half", Labels((Interval(0, 4000, CONTACT),)), None, {})
+    card = train(analysed, "svm", "mine", teacher="half", test_on=["1.mp4"])
+    assert (list(card.seen), card.held_out) == ([added[0].digest], [added[1].digest])
+    assert "did not see. Held out: 1.mp4." in models.score_notes(analysed, card)
+    for names, cause in [
+        (["2.mp4"], "no analysed video of that name"),
+        (["0.mp4", "1.mp4", "sample.mp4"], "none to learn from"),
+        ("sample.mp4", "no labelled face to test on"),
+    ]:
+        with pytest.raises(EcsError, match=cause):
+            train(analysed, "svm", "other", teacher="half", test_on=names)
+
+
+def test_a_training_of_the_first_release_resumes_on_its_own_split(workspace, tmp_path):
+    stare = example("stare", classes=np.ones(200, int))
+    store([stare, *(example(str(n)) for n in range(4))], tmp_path)
+    (tmp_path / "facts.json").write_text('{"features": "landmarks", "inherited": []}')
+    found = dataset.thaw(workspace, tmp_path, seed=1).examples
+    assert [one.video for one in found if one.held_out] == ["stare"]
 
 
 def test_a_failed_start_leaves_nothing_behind(analysed, who):

@@ -1,13 +1,11 @@
 """The CNN stems of FSFNet. Each makes one token of every 8 × 8 pixels."""
 
 from collections import OrderedDict
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 import timm
 from torch import Tensor, nn
-from torch.nn.utils import fuse_conv_bn_eval
 
 from ecs_core.errors import EcsError
 from ecs_core.models.checkpoints import fill, read_foreign
@@ -79,12 +77,3 @@ def pretrain(backbone: nn.Module, name: str, file: Path | None) -> None:
         )
     file = file or from_hub(f"timm/{name}.a1_in1k", "model.safetensors", KINDS[name].sha256)
     fill(backbone, read_foreign(file), file, f"{name} backbone")
-
-
-def fold_batch_norms(backbone: nn.Module) -> None:
-    """For inference: merge each batch norm into the convolution that feeds it."""
-    for parent in list(backbone.modules()):
-        for (first, conv), (second, norm) in pairwise(list(parent.named_children())):
-            if isinstance(conv, nn.Conv2d) and isinstance(norm, nn.BatchNorm2d):
-                setattr(parent, first, fuse_conv_bn_eval(conv, norm))
-                setattr(parent, second, nn.Identity())

@@ -5,10 +5,9 @@ x and y of the left and of the right eye as fractions of that video's side. Imag
 aligned already, and have no such place.
 """
 
-from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, NamedTuple, TypeVar
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -21,13 +20,9 @@ from ecs_core.tracks import Floats, Ints, Track
 
 Images = NDArray[np.uint8]
 """(n, height, width, 3) RGB."""
-A = TypeVar("A")
-B = TypeVar("B")
 STILL = np.full((1, 5), np.nan, np.float32)
 """The features of an image file."""
-READ_AT_ONCE = 640
-"""Faces to ask for in one read: a seek costs as much as seven frames in order."""
-_DECODE_AT_ONCE, _THREADS = 64, 6
+_DECODE_AT_ONCE = 64
 
 
 class View(NamedTuple):
@@ -112,18 +107,3 @@ class Reader:
         return cv2.warpAffine(
             frame, back, self._view[:2], flags=flags, borderMode=cv2.BORDER_REPLICATE
         )
-
-
-def ahead(load: Callable[[A], B], requests: Iterable[A], device_type: str) -> Iterator[B]:
-    """`map`. Beside a GPU, the next few results are under way while it works on this one."""
-    if device_type == "cpu":
-        yield from map(load, requests)
-        return
-    with ThreadPoolExecutor(_THREADS) as pool:
-        waiting: deque[Future[B]] = deque()
-        for request in requests:
-            waiting.append(pool.submit(load, request))
-            if len(waiting) > _THREADS:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()

@@ -1,6 +1,7 @@
 """Training FSFNet: shuffled and augmented faces, Adam with SAM, and a moving average."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import chain
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from torch.nn import functional
 
 from ecs_core.models.card import Trained
 from ecs_core.models.checkpoints import weights_of
-from ecs_core.models.fsfnet import backbones, faces, insight, sam
+from ecs_core.models.fsfnet import backbones, faces, sam
 from ecs_core.models.fsfnet.augmentation import distort, mirror
 from ecs_core.models.fsfnet.inspection import look_inside
 from ecs_core.models.fsfnet.network import FSFNet, tensor
@@ -22,12 +23,16 @@ from ecs_core.models.fsfnet.usual import UsualLooks, departure
 from ecs_core.models.learning import loop, scoring
 from ecs_core.models.learning.examples import Example, excerpts, spread
 from ecs_core.models.settings import FsfnetSettings
+from ecs_core.perception.convolutions import for_inference
+from ecs_core.perception.device import ahead, reading_threads
 from ecs_core.progress import Progress, portion, silent
 from ecs_core.tracks import Floats, Ints
 
 Batch = tuple[faces.Images, Ints, Ints]
 """The faces, their classes and their persons."""
 EMA_DECAY = 0.999
+_READ_AT_ONCE = 640
+"""Shuffled faces to ask for in one read: a seek costs as much as seven frames in order."""
 _CHECK_FACES, _SCORED_FACES = 96, 1500
 
 
@@ -38,7 +43,7 @@ def train(
     folder: Path,
     backbone_file: Path | None = None,
     progress: Progress = silent,
-) -> tuple[Trained, insight.Insight]:
+) -> Trained:
     """Go on from the checkpoint in `folder`, if there is one. The weights are the average's."""
     journal = loop.Journal(folder)
     loop.reseed(settings.seed)
@@ -49,7 +54,7 @@ def train(
     network.backbone.requires_grad_(not settings.frozen).train(not settings.frozen)
     # The decay takes 5,000 steps to reach its full value, or a short run would never move it.
     average = ModelEmaV3(network, EMA_DECAY, use_warmup=True, warmup_gamma=5, warmup_power=1)
-    looks = UsualLooks(network, examples, settings.view)
+    looks = UsualLooks(network, examples, settings.view, mirrored=True)
     course = _course(network, average, examples, looks, settings, journal)
     loop.run(course, journal, settings.seed, portion(progress, 0, 0.85))
 
@@ -60,7 +65,7 @@ def train(
     scores = [*scoring.baselines(scored), scoring.score("model", scored, classes)]
     progress(0.95, "Mapping the features")
     seen = look_inside(predictor, scored, classes, settings)
-    return Trained(weights_of(average.module), scores, journal.curve), seen
+    return Trained(weights_of(average.module), scores, journal.curve, seen)
 
 
 def _course(
@@ -84,6 +89,11 @@ def _course(
         labelled(examples, (i for i, e in enumerate(examples) if e.held_out)), _CHECK_FACES
     )
 
+    @cache
+    def stem() -> FSFNet:
+        """Made at the first step, when a resumed training has its weights."""
+        return for_inference(network) if settings.frozen else network
+
     def load(group: list[Ints]) -> list[Batch]:
         edges = np.cumsum([len(batch) for batch in group])[:-1]
         images = np.split(reader.read(picks[np.concatenate(group)]), edges)
@@ -94,9 +104,9 @@ def _course(
             order = rng.choice(len(picks), steps * settings.batch, p=odds)
         else:
             order = rng.permutation(len(picks))
-        left, size = np.array_split(order, steps)[first:], -(-faces.READ_AT_ONCE // settings.batch)
+        left, size = np.array_split(order, steps)[first:], -(-_READ_AT_ONCE // settings.batch)
         groups: list[list[Ints]] = [list(left[at : at + size]) for at in range(0, len(left), size)]
-        return chain.from_iterable(faces.ahead(load, groups, device.type))
+        return chain.from_iterable(ahead(load, groups, reading_threads(device)))
 
     def learn(batch: Batch, epoch: int) -> Tensor:
         images, wanted = tensor(batch[0], device), torch.from_numpy(batch[1]).to(device)
@@ -111,7 +121,7 @@ def _course(
         def summed_loss(rows: slice) -> Tensor:
             tokens = frozen.get((rows.start, rows.stop))
             if tokens is None:
-                tokens = network.tokens(images[rows])
+                tokens = stem().tokens(images[rows])
                 tokens = departure(tokens, usual[rows]) if settings.relative else tokens
             if settings.frozen:
                 frozen[rows.start, rows.stop] = tokens

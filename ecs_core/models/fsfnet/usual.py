@@ -21,8 +21,10 @@ _FACES = 48
 class UsualLooks:
     """Of the persons in some examples, as a network's frozen backbone sees them."""
 
-    def __init__(self, network: FSFNet, examples: Sequence[Example], view: str) -> None:
-        self._network, self._examples = network, examples
+    def __init__(
+        self, network: FSFNet, examples: Sequence[Example], view: str, *, mirrored: bool = False
+    ) -> None:
+        self._network, self._examples, self._mirrored = network, examples, mirrored
         self._reader = faces.Reader(examples, view)
         self._theirs = defaultdict(list)
         for index, example in enumerate(examples):
@@ -30,13 +32,13 @@ class UsualLooks:
         self._known: dict[int, Tensor] = {}
 
     def of(self, person: int) -> Tensor:
-        """(2, 2, positions, channels): `measure` of their faces as they are, then mirrored."""
+        """(sides, 2, positions, channels): `measure` of their faces, then of those mirrored."""
         if person not in self._known:
             picks = spread(labelled(self._examples, self._theirs[person]), _FACES)
             images = tensor(self._reader.read(picks), self._network.positions.device)
+            sides = [images, images.flip(3)] if self._mirrored else [images]
             with torch.no_grad():
-                sides = [measure(self._network.tokens(side)) for side in (images, images.flip(3))]
-            self._known[person] = torch.stack(sides)
+                self._known[person] = torch.stack([measure(self._network.tokens(s)) for s in sides])
         return self._known[person]
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from math import ceil
 from pathlib import Path
@@ -16,7 +16,7 @@ from ecs_core.tracks import Bools, Floats, Ints
 NO_LOSS = -1
 """The class of `uncertain` and `not_visible` frames. Class 0 is looking away."""
 MIN_CLASS_S = 3
-_HELD_OUT_SHARE = 0.2
+HELD_OUT_SHARE, _VARIED_SHARE = 0.2, 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,19 +70,41 @@ def spread(rows: Ints, count: int) -> Ints:
     return rows[((np.arange(count) + 0.5) * len(rows) / max(count, 1)).astype(int)]
 
 
-def split(examples: Sequence[Example], seed: int) -> list[Example]:
-    """Hold a fifth of the videos out, but none whose loss takes 40% of a class from training."""
+def fifth(examples: Sequence[Example], seed: int, first: Container[str] = ()) -> list[str]:
+    """A fifth of the videos to hold out, from the `first` ones as far as they go.
+
+    None is taken whose loss takes 40% of a class from training.
+    """
+    counts = _counts_by_video(examples)
+    total = sum(counts.values())
+    left, held_out = total, list[str]()
+    shuffled = np.random.default_rng(seed).permutation(sorted(counts)).tolist()
+    for video in sorted(shuffled, key=lambda video: video not in first):
+        wanted = len(held_out) < int(HELD_OUT_SHARE * len(counts))
+        if wanted and np.all(left - counts[video] >= 0.6 * total):
+            left = left - counts[video]
+            held_out.append(video)
+    return held_out
+
+
+def varied(examples: Sequence[Example]) -> set[str]:
+    """The videos with enough of both contact and looking away for a score to tell models apart."""
+    return {
+        video
+        for video, counts in _counts_by_video(examples).items()
+        if _VARIED_SHARE <= counts[0] / max(counts.sum(), 1) <= 1 - _VARIED_SHARE
+    }
+
+
+def holding_out(examples: Iterable[Example], videos: Container[str]) -> list[Example]:
+    return [replace(example, held_out=example.video in videos) for example in examples]
+
+
+def _counts_by_video(examples: Sequence[Example]) -> dict[str, Ints]:
     counts: defaultdict[str, Ints] = defaultdict(lambda: np.zeros(4, int))
     for example in examples:
         counts[example.video] += class_counts([example], 4)
-    total = sum(counts.values())
-    left, held_out = total, set[str]()
-    for video in np.random.default_rng(seed).permutation(sorted(counts)).tolist():
-        wanted = len(held_out) < int(_HELD_OUT_SHARE * len(counts))
-        if wanted and np.all(left - counts[video] >= 0.6 * total):
-            left = left - counts[video]
-            held_out.add(video)
-    return [replace(example, held_out=example.video in held_out) for example in examples]
+    return counts
 
 
 def class_counts(examples: Iterable[Example], classes: int) -> Ints:

@@ -22,6 +22,7 @@ FIGURES = {
     "f1@25": "F1@25",
     "f1@50": "F1@50",
 }
+_MOST_NAMES = 20
 _SEEN = {
     "no": "that training did not see",
     "video": "that training saw with these very labels, so expect less on new ones",
@@ -77,21 +78,29 @@ def baselines(examples: Sequence[Example]) -> list[Score]:
 
 
 def table(scores: Sequence[Score]) -> tuple[list[str], list[list[str | float | None]]]:
-    """A header and a row for each score."""
-    return ["", *FIGURES.values()], [[s.who, *map(s.values.get, FIGURES)] for s in scores]
+    """A header and a row for each score. The last is the model's."""
+    names = [score.who for score in scores]
+    if names[-1] != "model":
+        names[-1] += " (the model)"
+    rows = [[name, *map(s.values.get, FIGURES)] for name, s in zip(names, scores, strict=True)]
+    return ["", *FIGURES.values()], rows
 
 
-def caveat(scores: Sequence[Score]) -> str:
+def caveat(scores: Sequence[Score], held_out: Sequence[str] = ()) -> str:
     """What the scores were measured on, and whether the model beats what it should."""
     *others, last = scores
     reference = "reviewed labels" if last.against != "teacher" else "the teacher's machine labels"
     videos = "1 video" if last.videos == 1 else f"{last.videos} videos"
     text = f"Against {reference}, on {videos} {_SEEN[last.seen]}."
+    if held_out:
+        more = ", ..." if held_out[_MOST_NAMES:] else "."
+        text += f" Held out: {', '.join(held_out[:_MOST_NAMES])}{more}"
     if last.seen != "no":
         text += " With five videos or more, a fifth is held out."
+    if (own := last.values.get("balanced_accuracy")) is None:
+        return f"{text} The labels there never change, so these scores say little: test on others."
     for other in others:
-        figure = "balanced_accuracy" if last.values.get("balanced_accuracy") else "accuracy"
-        theirs, own = other.values.get(figure) or 0, last.values.get(figure) or 0
+        theirs = other.values.get("balanced_accuracy") or 0
         if not other.who.startswith("round") and own <= theirs:
             text += f" It does not beat {'its ' * (other.who == 'teacher')}{other.who}."
     return text

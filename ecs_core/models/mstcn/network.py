@@ -5,7 +5,8 @@ slice of rows, so a dilated convolution is a few matrix products with no padding
 taps that would only see padding cost nothing.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -32,35 +33,55 @@ class _Taps(torch.autograd.Function):
     def forward(ctx: Any, rows: Tensor, weights: Tensor, bias: Tensor, shifts: list[int]) -> Tensor:
         ctx.save_for_backward(rows, weights)
         ctx.shifts = shifts
-        out = torch.addmm(bias, rows, weights[0])
-        for tap, source, target in _overlaps(shifts, len(rows)):
-            out[target].addmm_(rows[source], weights[tap])
-        return out
+        return _taps(rows, weights, bias, shifts, range(len(rows)))
 
     @staticmethod
     def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
         (grad,), (rows, weights) = grads, ctx.saved_tensors
         rows_grad, weights_grad = grad @ weights[0].T, torch.zeros_like(weights)
         weights_grad[0].addmm_(rows.T, grad)
-        for tap, source, target in _overlaps(ctx.shifts, len(rows)):
+        for tap, source, target in _overlaps(ctx.shifts, len(rows), range(len(rows))):
             rows_grad[source].addmm_(grad[target], weights[tap].T)
             weights_grad[tap].addmm_(rows[source].T, grad[target])
         return rows_grad, weights_grad, grad.sum(0), None
 
 
-def _overlaps(shifts: list[int], count: int) -> Iterator[tuple[int, slice, slice]]:
+def _taps(rows: Tensor, weights: Tensor, bias: Tensor, shifts: list[int], block: range) -> Tensor:
+    """What `_Taps` gives for a block of the rows."""
+    out = torch.addmm(bias, rows[block.start : block.stop], weights[0])
+    for tap, source, target in _overlaps(shifts, len(rows), block):
+        out[target].addmm_(rows[source], weights[tap])
+    return out
+
+
+def _overlaps(shifts: list[int], count: int, block: range) -> Iterator[tuple[int, slice, slice]]:
+    """Each shifted tap that sees any of `count` rows: which, and for which of the block's."""
     for tap, shift in enumerate(shifts):
-        if 0 < abs(shift) < count:
-            late, early = slice(abs(shift), None), slice(-abs(shift))
-            yield (tap, late, early) if shift > 0 else (tap, early, late)
+        start, stop = max(block.start, -shift), min(block.stop, count - shift)
+        if shift and start < stop:
+            target = slice(start - block.start, stop - block.start)
+            yield tap, slice(start + shift, stop + shift), target
 
 
-def _dilated(
-    rows: Tensor, weights: Tensor, bias: Tensor, shifts: list[int], real: Tensor | None
+def _layer(
+    rows: Tensor,
+    weights: Tensor,
+    bias: Tensor,
+    shifts: list[int],
+    real: Tensor | None,
+    then: Callable[[Tensor], Tensor] = lambda hidden: hidden,
 ) -> Tensor:
-    """With ReLU. `real` is (rows, 1): 0 where a shorter tracklet is padded."""
-    rows = rows if real is None else rows * real
-    return _Taps.apply(rows, weights.to(rows.dtype), bias.to(rows.dtype), shifts).relu_()
+    """`rows + then(relu(taps))`. `real` is (rows, 1): 0 where a shorter tracklet is padded."""
+    taps = rows if real is None else rows * real, weights.to(rows.dtype), bias.to(rows.dtype)
+    if torch.is_grad_enabled() or not rows.is_cpu:
+        return rows + then(_Taps.apply(*taps, shifts).relu_())
+    # A block at a time, so that what lies between the products stays in the cache.
+    out = torch.empty_like(rows)
+    for start in range(0, len(rows), _BLOCK_FRAMES):
+        stop = min(start + _BLOCK_FRAMES, len(rows))
+        hidden = _taps(*taps, shifts, range(start, stop)).relu_()
+        torch.add(rows[start:stop], then(hidden), out=out[start:stop])
+    return out
 
 
 def _pointwise(conv: nn.Conv1d, rows: Tensor) -> Tensor:
@@ -93,7 +114,7 @@ class _Prediction(nn.Module):
             weights = torch.cat([one[1:2] + two[1:2], one[::2], two[::2]])
             bias = fusion.bias + torch.cat([first.bias, second.bias]) @ mix
             a, b = first.dilation[0] * batch, second.dilation[0] * batch
-            rows = rows + _dilated(rows, weights, bias, [0, -a, a, -b, b], real)
+            rows = _layer(rows, weights, bias, [0, -a, a, -b, b], real)
         return _pointwise(self.conv_out, rows)
 
 
@@ -108,8 +129,8 @@ class _Residual(nn.Module):
         before, now, after = conv.weight.transpose(0, 1).unbind(2)
         shift = conv.dilation[0] * batch
         weights = torch.stack([now, before, after])
-        hidden = _dilated(rows, weights, conv.bias, [0, -shift, shift], real)
-        return _pointwise(self.conv_1x1, hidden).add_(rows)
+        mix = partial(_pointwise, self.conv_1x1)
+        return _layer(rows, weights, conv.bias, [0, -shift, shift], real, mix)
 
 
 class _Refinement(nn.Module):

@@ -63,7 +63,12 @@ def embedding(insight: Insight, names: Sequence[str]) -> go.Figure:
         )
     hidden = {"visible": False}
     return chart.update_layout(
-        title="Features by t-SNE", xaxis=hidden, yaxis=hidden, height=300, margin=_MARGIN
+        title="Features by t-SNE",
+        xaxis=hidden,
+        yaxis=hidden,
+        height=300,
+        margin=_MARGIN,
+        showlegend=True,
     )
 
 

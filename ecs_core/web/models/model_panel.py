@@ -10,13 +10,15 @@ from ecs_core.errors import EcsError, explain
 from ecs_core.models.card import Card, Point
 from ecs_core.models.fsfnet.insight import Insight
 from ecs_core.models.learning import scoring
-from ecs_core.models.settings import TITLES, FsfnetSettings
+from ecs_core.models.settings import FsfnetSettings
 from ecs_core.web.job_panel import job_panel
 from ecs_core.web.models import figures
 from ecs_core.web.text import plain
 from ecs_core.workflows import models, predict
 from ecs_core.workflows.jobs import submit
 from ecs_core.workspace import Workspace, runs
+
+_NO_TOOLS = {"displayModeBar": False}
 
 
 def model_panel(workspace: Workspace, cards: Sequence[Card]) -> None:
@@ -43,8 +45,8 @@ def model_panel(workspace: Workspace, cards: Sequence[Card]) -> None:
             st.page_link(
                 "pages/compare.py", label="See it in Compare", icon=":material/leaderboard:"
             )
-    st.caption(plain(f"{TITLES[card.kind]} on {card.features}, made {card.made_at} UTC."))
-    _scores(card)
+    st.caption(plain(f"{card.description}."))
+    _scores(workspace, card)
     show_curves(card.curve, "model")
     settings, path = card.resolved(), models.insight_file(workspace, card.name)
     if isinstance(settings, FsfnetSettings) and path.exists():
@@ -79,25 +81,27 @@ def show_curves(points: Sequence[Point], key: str) -> None:
     if any(point.accuracy is not None for point in points):
         titles["accuracy"] = "Accuracy on held-out videos (%)"
     for column, (figure, title) in zip(st.columns(len(titles)), titles.items(), strict=True):
-        column.plotly_chart(figures.curve(points, figure, title), key=f"{key}_{figure}")
+        column.plotly_chart(
+            figures.curve(points, figure, title), key=f"{key}_{figure}", config=_NO_TOOLS
+        )
 
 
-def _scores(card: Card) -> None:
+def _scores(workspace: Workspace, card: Card) -> None:
     if not card.scores:
         return
     header, rows = scoring.table(card.scores)
     columns = dict(zip(header, map(list, zip(*rows, strict=True)), strict=True))
     formats = {name: st.column_config.NumberColumn(format="%.1f") for name in header[1:]}
     formats["Kappa"] = st.column_config.NumberColumn(format="%.2f")
-    st.dataframe(columns, hide_index=True, column_config=formats)
-    st.caption(plain(scoring.caveat(card.scores)))
+    st.dataframe(columns, hide_index=True, column_config=formats, placeholder="undefined")
+    st.caption(plain(models.score_notes(workspace, card)))
 
 
 def _inside(insight: Insight, settings: FsfnetSettings) -> None:
     names = ("looking away", *settings.class_names[1:])
     left, right = st.columns(2)
-    left.plotly_chart(figures.confusion(insight, names))
-    right.plotly_chart(figures.embedding(insight, names))
+    left.plotly_chart(figures.confusion(insight, names), config=_NO_TOOLS)
+    right.plotly_chart(figures.embedding(insight, names), config=_NO_TOOLS)
     if settings.blocks:
         face = st.segmented_control(
             "The parts of a face (tokens) that each block keeps",

@@ -8,12 +8,13 @@ import streamlit as st
 
 from ecs_core.errors import EcsError, explain
 from ecs_core.models.learning import unfinished
-from ecs_core.models.settings import TITLES, resolve
+from ecs_core.models.settings import TEACHERS, TITLES, resolve
 from ecs_core.web.job_panel import job_panel
 from ecs_core.web.models.model_panel import show_curves
 from ecs_core.web.text import plain
 from ecs_core.workflows import models, train
 from ecs_core.workflows.jobs import submit
+from ecs_core.workflows.training import request
 from ecs_core.workspace import Workspace, jobs, runs
 
 _ABOUT = {
@@ -21,47 +22,52 @@ _ABOUT = {
     "fsfnet": "Learns from pictures of the eyes, frame by frame. A few minutes on a laptop.",
     "svm": "The simple baseline that Wu and Sugano compare with. Seconds.",
 }
-_TEACHERS = {
-    "default": "The default method",
-    "paper": "The paper's rule, on the cylinder",
-    "paper-camera": "The paper's rule, on the camera plane",
-}
 _FEATURES = {"landmarks": "Landmarks", "network": "The gaze network's"}
 
 
 def training_form(workspace: Workspace, taken: set[str]) -> None:
     """`taken` holds the names of the models there are."""
+    used = taken | {asked["name"] for asked in models.unfinished_requests(workspace)}
+    used |= {job.params["name"] for job in jobs.latest(workspace, "train") if job.active}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        kind = st.segmented_control(
-            "Model", TITLES, default="mstcn", format_func=TITLES.__getitem__, required=True
-        )
-        preset = st.segmented_control(
-            "Preset",
-            ["quick", "paper"],
-            default="quick",
-            required=True,
-            help="The papers' settings are made for a GPU and many hours of video.",
-        )
-        used = taken | {request["name"] for request in models.unfinished_requests(workspace)}
-        used |= {j.params["name"] for j in jobs.latest(workspace, "train") if j.active}
-        free = next(name for n in count(1) if (name := f"{kind}-{n}") not in used)
-        name = st.text_input("Name", free, max_chars=80, width=220).strip()
+        with st.container(horizontal=True, width="content"):
+            kind = st.segmented_control(
+                "Model", TITLES, default="mstcn", format_func=TITLES.__getitem__, required=True
+            )
+            preset = st.segmented_control(
+                "Preset",
+                ["quick", "paper"],
+                default="quick",
+                required=True,
+                help="The papers' settings are made for a GPU and many hours of video.",
+            )
+            free = next(name for n in count(1) if (name := f"{kind}-{n}") not in used)
+            name = st.text_input("Name", free, max_chars=80, width=220).strip()
         overwrite = name in used and st.checkbox("Replace the one of this name")
         start = st.button("Train", type="primary")
-    st.caption(f"{_ABOUT[kind]} Reviewed stretches are used first, machine labels for the rest.")
+    about = st.empty()
     with st.expander("Advanced"):
-        changes, files = _advanced(workspace, kind, preset)
-    if start:
-        try:
-            asked = train.request(kind, name, preset, *files, changes)
+        changes = _changes(workspace, kind, preset)
+        test_on = st.multiselect(
+            "Test on", request.analysed(workspace), placeholder="A fifth of the videos, by chance"
+        )
+        images = backbone_file = ""
+        if kind == "fsfnet":
+            images = st.text_input("A CSV of images and classes, to learn from instead (its path)")
+            if asdict(resolve(kind, preset, changes))["backbone"] == "ir50":
+                backbone_file = st.text_input("A face-pretrained IR-50 (its path)")
+    try:
+        files = images.strip(), backbone_file.strip()
+        asked = request.make(kind, name, preset, changes, *files, test_on)
+        about.caption(f"{_ABOUT[kind]} {request.outline(workspace, asked)}")
+        if start:
             if overwrite:
                 models.discard_training(workspace, name)
-            train.check(workspace, asked, overwrite=overwrite)
-        except (EcsError, OSError) as error:
-            st.error(plain(explain(error)))
-        else:
-            _start(workspace, asked, overwrite=overwrite)
+            request.check(workspace, asked, overwrite=overwrite)
+            _start(workspace, asked.arguments, overwrite=overwrite)
             st.rerun()
+    except (EcsError, OSError) as error:
+        about.error(plain(explain(error)))
 
 
 def trainings(workspace: Workspace) -> None:
@@ -92,10 +98,8 @@ def _start(workspace: Workspace, asked: dict[str, Any], *, overwrite: bool) -> N
     submit(workspace, train.train, f"Training {asked['name']}", overwrite=overwrite, **asked)
 
 
-def _advanced(
-    workspace: Workspace, kind: str, preset: str
-) -> tuple[dict[str, Any], tuple[str | None, str | None]]:
-    """The settings that differ from the preset; the CSV of images and the backbone's file."""
+def _changes(workspace: Workspace, kind: str, preset: str) -> dict[str, Any]:
+    """A field for each of a kind's settings. Give those that differ from the preset."""
     base, chosen = asdict(resolve(kind, preset, {})), {}
 
     def pick(key: str, label: str, options: dict[Any, str]) -> None:
@@ -111,9 +115,9 @@ def _advanced(
                 label, *limits, value=base[key], key=f"{kind}_{preset}_{key}", width=130, **style
             )
 
-    others = {name: f"Run {name}" for name in runs.names(workspace) if name not in _TEACHERS}
+    others = {name: f"Run {name}" for name in runs.names(workspace) if name not in TEACHERS}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        pick("teacher", "Machine labels from", _TEACHERS | others)
+        pick("teacher", "Teacher: machine labels from", TEACHERS | others)
         pick("features", "Features", _FEATURES)
         pick("per_video", "Scope", {False: "One for all videos", True: "One for each video"})
         pick("classes", "Classes", {2: "Contact, none", 4: "Left, frontal, right, none"})
@@ -128,11 +132,4 @@ def _advanced(
         number("epochs", "Epochs", 1, 10_000)
         number("learning_rate", "Learning rate", 1e-8, 1.0, step=1e-4, format="%.1e")
         number("seed", "Seed", 0, 2**32 - 1)
-    changes = {key: value for key, value in chosen.items() if value != base[key]}
-    if kind != "fsfnet":
-        return changes, (None, None)
-    images = st.text_input("A CSV of images and classes, to learn from instead (its path)")
-    file = (
-        st.text_input("A face-pretrained IR-50 (its path)") if chosen["backbone"] == "ir50" else ""
-    )
-    return changes, (images.strip() or None, file.strip() or None)
+    return {key: value for key, value in chosen.items() if value != base[key]}

@@ -5,19 +5,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-
 from ecs_core.errors import EcsError
 from ecs_core.files import atomic
 from ecs_core.models.fsfnet import image_list
 from ecs_core.models.learning import examples
 from ecs_core.models.learning.examples import Example
 from ecs_core.models.learning.scoring import Seen
-from ecs_core.models.settings import FACES, FPS, FsfnetSettings, Settings
+from ecs_core.models.settings import FACES, FPS, FsfnetSettings
 from ecs_core.progress import Progress
 from ecs_core.workflows.training import inputs, teaching
-from ecs_core.workspace import Workspace, codings, persons, videos
+from ecs_core.workflows.training.request import Request, select
+from ecs_core.workspace import Workspace, persons
 from ecs_core.workspace.persons import Person
+from ecs_core.workspace.videos import Video
 
 _FACTS = "facts.json"
 
@@ -31,18 +31,20 @@ class Dataset:
     """The digests of the videos whose teacher had learnt from a coder's labels of them."""
 
     @property
+    def given(self) -> list[Example]:
+        """What is not held out."""
+        return [example for example in self.examples if not example.held_out]
+
+    @property
     def seen(self) -> dict[str, Seen]:
         """By digest, what a model that learns from this has had of each video."""
-        given = [example for example in self.examples if not example.held_out]
-        human = {example.video for example in given if example.coded} | {*self.inherited}
-        return {e.video: "labels" if e.video in human else "video" for e in given}
+        human = {example.video for example in self.given if example.coded} | {*self.inherited}
+        return {e.video: "labels" if e.video in human else "video" for e in self.given}
 
 
-def freeze(
-    workspace: Workspace, settings: Settings, images: str | None, folder: Path, progress: Progress
-) -> None:
-    """Write the examples of a CSV of `images`, or else of the workspace, a person at a time."""
-    features, inherited = set[str](), list[str]()
+def freeze(workspace: Workspace, asked: Request, folder: Path, progress: Progress) -> None:
+    """Write the examples of a CSV of images, or else of the workspace, a person at a time."""
+    settings, features, inherited = asked.settings, set[str](), list[str]()
     if isinstance(settings, FsfnetSettings):
         kind, count = FACES, int(settings.classes)
     else:
@@ -71,27 +73,33 @@ def freeze(
                     inside = one.path and str(Path(one.path).relative_to(workspace.root))
                     yield replace(one, path=inside)
 
-    found = image_list.read(Path(images)) if images else gather(_chosen(workspace, settings))
-    examples.store(found, folder)
+    tested: list[Video] = []
+    if asked.images:
+        examples.store(image_list.read(Path(asked.images)), folder)
+    else:
+        selection = select(workspace, settings, asked.test_on)
+        ids, tested = {video.id for video in selection.videos}, selection.tested
+        examples.store(gather([p for p in persons.every(workspace) if p.video_id in ids]), folder)
+    stored = examples.restore(folder)
+    for video in tested:
+        if not any(example.video == video.digest for example in stored):
+            raise EcsError(video.name, "it has no labelled face to test on", "Test on another.")
+    facts = {
+        "features": next(iter(features), kind),
+        "inherited": inherited,
+        "tested": [video.digest for video in tested],
+        "varied": sorted(examples.varied(stored)),
+    }
     with atomic(folder / _FACTS) as partial:
-        facts = {"features": next(iter(features), kind), "inherited": inherited}
         partial.write_text(json.dumps(facts))
 
 
 def thaw(workspace: Workspace, folder: Path, seed: int) -> Dataset:
     """What `freeze` wrote, split by video. The workspace may have moved since."""
-    split = examples.split(examples.restore(folder), seed)
-    placed = [replace(e, path=e.path and str(workspace.root / e.path)) for e in split]
-    return Dataset(placed, **json.loads((folder / _FACTS).read_text()))
-
-
-def _chosen(workspace: Workspace, settings: Settings) -> list[Person]:
-    """The synthetic sample counts only where there is nothing else."""
-    analysed = [video for video in videos.every(workspace) if video.analysis]
-    ids = [video.id for video in analysed if not video.synthetic] or [v.id for v in analysed]
-    everyone = persons.every(workspace)
-    coded = {coding.person_id for coding in codings.every(workspace) if coding.reviewed_ms}
-    reviewed = {person.video_id for person in everyone if person.id in coded}
-    shuffled = np.random.default_rng(settings.seed).permutation(ids).tolist()
-    taken = set(sorted(shuffled, key=lambda id_: id_ not in reviewed)[: settings.max_videos])
-    return [person for person in everyone if person.video_id in taken]
+    facts, found = json.loads((folder / _FACTS).read_text()), examples.restore(folder)
+    # A training that version 0.1.0 began has neither `tested` nor `varied`.
+    held_out = facts.get("tested") or examples.fifth(found, seed, set(facts.get("varied", ())))
+    placed = (replace(e, path=e.path and str(workspace.root / e.path)) for e in found)
+    return Dataset(
+        examples.holding_out(placed, set(held_out)), facts["features"], facts["inherited"]
+    )

@@ -9,7 +9,7 @@ from ecs_core.models.learning.examples import NO_LOSS, Example
 from ecs_core.models.settings import FOUR_CLASSES
 from ecs_core.targets.geometry import cylinder
 from ecs_core.tracks import Ints
-from ecs_core.workflows import sources
+from ecs_core.workflows import discover, sources
 from ecs_core.workflows.training.inputs import Stretch, Subject
 from ecs_core.workspace import Workspace, runs
 from ecs_core.workspace.persons import Person
@@ -47,15 +47,8 @@ def teacher_labels(workspace: Workspace, who: Subject, name: str) -> Labels | No
     """A stored run's labels; the built-in methods label on the spot where they have no run."""
     if run := teacher_run(workspace, who.person, name):
         return runs.labels(workspace, run.id)
-    if name == runs.DEFAULT:
-        from ecs_core.targets import default
-
-        return default.discover(who.track, who.frames).labels
-    if name in ("paper", "paper-camera"):
-        from ecs_core.targets import paper
-
-        plane: paper.Plane = "cylinder" if name == "paper" else "camera"
-        return paper.discover(who.track, who.frames, plane).labels
+    if name in discover.METHODS:
+        return discover.labels_of(workspace, name, who.track, who.frames)
     return None
 
 
