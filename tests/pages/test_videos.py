@@ -134,6 +134,17 @@ def test_two_person_recordings_are_named_by_seat_from_the_list(workspace, show, 
     assert "Name persons by seat" not in [button.label for button in app.button]
 
 
+def test_imported_names_are_offered_for_the_seats(workspace, show, monkeypatch, tmp_path):
+    monkeypatch.setenv("ECS_INSIGHTFACE", "off")
+    for video in add_videos([clip(tmp_path / f"{n}.mp4", n) for n in (1, 2)], workspace).videos:
+        persons.add(workspace, video.id, "child")
+        cast(workspace, video, Part("a", 0, 10, x=150), Part("b", 0, 10, x=450))
+        derived.cuts(workspace, videos.get(workspace, video.id)).touch()
+    app = show(workspace)
+    press(app, "Name persons by seat")
+    assert any(caption.value.endswith("under the names child.") for caption in app.caption)
+
+
 def test_search_order_and_paging(workspace, show):
     for number in range(1, 31):
         add_person(workspace, f"P{number}.mp4")

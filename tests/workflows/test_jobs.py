@@ -8,6 +8,7 @@ from ecs_core.errors import EcsError
 from ecs_core.workflows import runner
 from ecs_core.workflows.assist import scatter_ranking
 from ecs_core.workflows.jobs import KINDS, submit, wake
+from ecs_core.workflows.library import scatter
 from ecs_core.workspace import jobs
 
 
@@ -71,3 +72,12 @@ def test_a_job_of_an_unknown_kind_is_not_started(workspace):
     jobs.add(workspace, "export", "Odd", {})
     wake(workspace)
     assert not (workspace.root / "locks" / "export").exists()
+
+
+@pytest.mark.parametrize("state", ["done", "failed", "cancelled"])
+def test_the_scatter_check_is_not_started_again_as_soon_as_it_ends(workspace, state, monkeypatch):
+    monkeypatch.setattr(scatter, "_REST_S", 3600 if state == "done" else 0)
+    jobs.end(workspace, jobs.add(workspace, scatter.JOB, "Checking", {}), state, [])
+    scatter.catch_up(workspace)
+    assert [(job.id, job.state) for job in jobs.latest(workspace, scatter.JOB)] == [(1, state)]
+    assert scatter.checked_since(workspace, 0)

@@ -12,6 +12,7 @@ import pytest
 
 from ecs_core.errors import EcsError, StorageError
 from ecs_core.labels import Interval, Labels, paint
+from ecs_core.web import context
 from ecs_core.workflows import models
 from ecs_core.workflows.add import add_videos
 from ecs_core.workflows.library.upload import keep
@@ -144,6 +145,11 @@ def test_a_restore_does_not_revive_a_withdrawn_link(workspace):
     team.withdraw(workspace, "B")
     restore(workspace.root)
     assert team.by_token(workspace, token) is None
+
+
+def test_the_app_copies_no_database_before_its_first_page(workspace, monkeypatch):
+    monkeypatch.setenv("ECS_WORKSPACE", str(workspace.root))
+    assert backups.every(context.workspace().database) == []
 
 
 def test_odd_files_among_the_backups_do_not_stop_them(workspace):

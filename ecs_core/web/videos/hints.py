@@ -7,7 +7,7 @@ import streamlit as st
 from ecs_core.web.text import plain
 from ecs_core.web.videos import toolbar
 from ecs_core.workflows.library import background
-from ecs_core.workflows.library.entries import Entry
+from ecs_core.workflows.library.entries import Entry, Stage
 from ecs_core.workflows.persons.seats import is_numbered
 from ecs_core.workflows.wording import counted
 from ecs_core.workspace import Workspace, team
@@ -36,10 +36,10 @@ def next_steps(workspace: Workspace, entries: Sequence[Entry]) -> None:
             if st.button("Import them", type="primary"):
                 toolbar.open_import(workspace, folder)
             st.button("No", on_click=background.forget_elan_folder, args=[workspace])
-    if sum(e.seated and is_numbered(part.person for part in e.parts) for e in entries) > 1:
+    if sum(map(_awaits_names, entries)) > 1:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(
-                "Does each seat have its role? Then put the roles in place of person1 and person2.",
+                "Does each seat have its role? Then say once, for all videos, who is who.",
                 width="content",
             )
             if st.button(toolbar.BY_SEAT):
@@ -56,3 +56,8 @@ def stray_gaze(*, any_checked: bool, unchecked: int) -> None:
     elif not any_checked:
         note += " There is no coding of an analysed video yet."
     st.caption(note)
+
+
+def _awaits_names(entry: Entry) -> bool:
+    numbered = is_numbered(part.person for part in entry.parts)
+    return entry.stage == Stage.ASKING or (entry.seated and numbered)

@@ -13,8 +13,11 @@ from ecs_core.web.text import plain, plain_lines
 from ecs_core.web.videos import dialogs
 from ecs_core.workflows.library.upload import file_name
 from ecs_core.workflows.persons import seats
+from ecs_core.workflows.persons.regrouping import UNNAMED
 from ecs_core.workflows.wording import counted
 from ecs_core.workspace import Workspace, persons, videos
+
+_MOST_NAMES = 8
 
 
 def by_seat(workspace: Workspace) -> None:
@@ -27,6 +30,9 @@ def by_seat(workspace: Workspace) -> None:
         f"Most videos show {counted(count, 'person')}. Give each seat’s role as you see it in the"
         " picture, such as *participant* or *mother*. Labels, exports and tables take these names."
     )
+    faceless = set(persons.every(workspace)).difference(*casts)
+    if waiting := sorted({person.name for person in faceless} - {UNNAMED})[:_MOST_NAMES]:
+        st.caption(f"Imported labels wait for a face under the names {plain(', '.join(waiting))}.")
     with st.form("seats", border=False):
         with st.container(horizontal=True):
             names = [st.text_input(title) for title in seats.titles(count)]
