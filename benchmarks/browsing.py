@@ -23,7 +23,7 @@ _SHOWN = """([selector, text]) => {
         || [...document.querySelectorAll('.st-key-editor *')].some(
             e => e.shadowRoot?.querySelector(selector));
 }"""
-_SETTLED = """() => document.querySelector('[data-test-script-state=notRunning]')
+SETTLED = """() => document.querySelector('[data-test-script-state=notRunning]')
     && [...document.querySelectorAll('[data-testid=stSkeleton], [data-stale=true]')].every(
         e => e.closest('.st-key-preloaded'))
     && [...document.images].every(image => image.complete || image.loading == 'lazy')"""
@@ -33,7 +33,7 @@ def wait_until_drawn(page: Page, name: str) -> float:
     """Return, once nothing on the page is still loading, the moment when it began to show."""
     page.wait_for_function(_SHOWN, arg=PAGES[name], polling=10, timeout=120_000)
     shown_at = time.perf_counter()
-    page.wait_for_function(_SETTLED, polling=10, timeout=120_000)
+    page.wait_for_function(SETTLED, polling=10, timeout=120_000)
     return shown_at
 
 

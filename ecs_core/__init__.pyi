@@ -21,6 +21,7 @@ from .workflows.persons.editing import merge_persons as merge_persons
 from .workflows.persons.editing import rename_person as rename_person
 from .workflows.persons.editing import split_person as split_person
 from .workflows.persons.photos import pick_by_photos as pick_by_photos
+from .workflows.persons.seats import name_by_seat as name_by_seat
 from .workflows.predict import predict as predict
 from .workflows.report import report as report
 from .workflows.reproduce import reproduce as reproduce
