@@ -10,8 +10,8 @@ const NAMES = {
   ArrowUp: "↑",
   ArrowDown: "↓",
 };
-const TYPING =
-  "input, textarea, select, [contenteditable], [role=listbox], [role=menu], [role=dialog], dialog";
+/** Streamlit's dialogs are not among these: one takes the focus when the app is out of reach. */
+const TYPING = "input, textarea, select, [contenteditable], [role=listbox], [role=menu], dialog";
 
 /**
  * A key as the commands spell it, such as `Ctrl+Shift+Z`. Cmd counts as Ctrl. Digits, and letters
