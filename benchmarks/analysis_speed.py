@@ -67,21 +67,16 @@ def build(case: Case, scale: float, folder: Path) -> list[Path]:
     """The case's videos. `scale` makes a single one longer, and several more."""
     sources = [clips() / f"{name}.mp4" for name in case.clips]
     if case.filters:
-        inputs = [word for source in sources for word in ("-i", source)]
-        encoding = (
-            "-preset",
-            "superfast",
-            "-b:v",
-            f"{case.megabits_per_s}M",
-            "-pix_fmt",
-            "yuv420p",
+        # A keyframe every second, as from a phone. Each of several videos begins at one.
+        key_s, piece_s = (1, 60) if case.count == 1 else (case.seconds, case.seconds)
+        ffmpeg(
+            *(word for source in sources for word in ("-i", source)),
+            *("-filter_complex", case.filters, "-an", "-pix_fmt", "yuv420p"),
+            *("-preset", "superfast", "-b:v", f"{case.megabits_per_s}M"),
+            *("-force_key_frames", f"expr:gte(t,n_forced*{key_s})"),
+            *("-f", "segment", "-segment_time", piece_s, "-reset_timestamps", 1),
+            folder / "piece%03d.mp4",
         )
-        # A keyframe about every second, as from a phone; each of several videos begins at one.
-        every_s = case.seconds if case.count > 1 else 1
-        pieces = ("-force_key_frames", f"expr:gte(t,n_forced*{every_s})", "-f", "segment")
-        pieces += ("-segment_time", str(case.seconds if case.count > 1 else 60))
-        picture = ("-filter_complex", case.filters, "-an", *encoding)
-        ffmpeg(*inputs, *picture, *pieces, "-reset_timestamps", 1, folder / "piece%03d.mp4")
         sources = sorted(folder.glob("piece*.mp4"))
     if case.count == 1:
         return [looped(sources[0], case.seconds * scale, folder / "video.mp4")]

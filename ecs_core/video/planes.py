@@ -8,6 +8,7 @@ import numpy as np
 from av import VideoFrame
 from av.video.plane import VideoPlane
 from av.video.reformatter import ColorRange
+from cv2.typing import MatLike
 from numpy.typing import NDArray
 
 Pixels = NDArray[np.uint8]
@@ -19,13 +20,13 @@ _BLACK = (16, 128, 128)
 class Plane(NamedTuple):
     """Gives 8-bit levels of limited range, converting only the pixels asked for."""
 
-    samples: NDArray[np.uint8 | np.uint16]
+    samples: MatLike
     step: tuple[int, int]
     """How many of the frame's pixels a sample covers, across and down."""
     gain: float
     black: float
     """The sample that stands for `black_level`."""
-    black_level: int
+    black_level: float
 
     def resized(self, size_px: tuple[int, int], *, smooth: bool = False) -> Pixels:
         samples = self.samples
@@ -47,7 +48,7 @@ class Plane(NamedTuple):
             )
         )
 
-    def _levels(self, samples: cv2.typing.MatLike) -> Pixels:
+    def _levels(self, samples: MatLike) -> Pixels:
         if self.gain != 1:
             offset = self.black_level - self.gain * self.black
             samples = cv2.convertScaleAbs(samples, alpha=self.gain, beta=offset)
@@ -76,6 +77,6 @@ def planes_of(frame: VideoFrame, size_px: tuple[int, int]) -> list[Plane]:
     ]
 
 
-def _view(plane: VideoPlane, dtype: type[np.uint8 | np.uint16]) -> NDArray[np.uint8 | np.uint16]:
+def _view(plane: VideoPlane, dtype: type[np.unsignedinteger]) -> MatLike:
     rows = np.frombuffer(memoryview(plane), dtype).reshape(plane.height, -1)
     return rows[:: 1 if plane.line_size > 0 else -1, : plane.width]
