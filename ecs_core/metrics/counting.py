@@ -173,10 +173,14 @@ def _segment_counts(
     t, g = t[bouts], g[bouts]
     clock = np.append(0, np.cumsum(pieces.length_ms))
     true_edges = np.concatenate([true.start[t], true.end[t]])
-    error_ms = np.abs(clock[true_edges] - clock[np.concatenate([guessed.start[g], guessed.end[g]])])
+    guessed_edges = np.concatenate([guessed.start[g], guessed.end[g]])
+    error_ms = np.abs(clock[true_edges] - clock[guessed_edges])
     bout = np.tile(true.start[t], 2)
     # Where a sequence starts or ends, the reference has no boundary to be missed.
     real = ~seams[true_edges] & (clock[np.tile(true.end[t], 2)] > clock[bout])
+    # With contact on both sides between the two edges, one of them is a split's or a merge's.
+    shared_so_far = np.append(0, np.cumsum(truth & guess))
+    real &= shared_so_far[true_edges] == shared_so_far[guessed_edges]
     counts["boundaries"] = total(bout[real])
     counts["boundary_sum_ms"] = total(bout[real], error_ms[real])
     return counts

@@ -44,7 +44,8 @@ class Scores:
     """Of contact, per frame; so is `recall`."""
     recall: float | None
     boundary_ms: float | None
-    """The mean error of the starts and ends of the contact bouts that match at 50%."""
+    """The mean error of the starts and ends of the contact bouts that match at 50%, leaving out
+    those that a split or a merge makes."""
     reference_contact: float | None
     reference_unclear: float | None
     """The share of the reference that is `uncertain` or `not_visible`."""

@@ -10,11 +10,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from ecs_core.errors import EcsError
-from ecs_core.labels import (
-    Labels,
-    Span,
-    spans,
-)
+from ecs_core.labels import Labels, Span, spans
 from ecs_core.progress import Progress, silent
 from ecs_core.workflows.agreement import double_coded, independent
 from ecs_core.workflows.comparison import decisions
@@ -98,6 +94,8 @@ def reopen(
             if consensus := codings.find(workspace, person.id, CONSENSUS):
                 reopened = partial(_unreviewed, where=where)
                 codings.change(workspace, consensus.id, reopened, author=author, action=_REOPEN)
+                if len(independent(codings.of_person(workspace, person.id))) > 1:
+                    _merge(workspace, person, author)
 
 
 def merge_coders(

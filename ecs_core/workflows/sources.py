@@ -54,6 +54,7 @@ def choose(
     their_runs = [] if coder else runs.of_person(workspace, person_id)
     their_codings = [] if run else codings.of_person(workspace, person_id)
     return _best(
+        workspace,
         person_id,
         [coding for coding in their_codings if coder in (None, coding.coder)],
         [one for one in their_runs if run in (None, one.name)],
@@ -77,7 +78,8 @@ def choose_all(
         raise unknown("run", run, runs.names(workspace))
     if coder and not all_codings:
         raise unknown("coder", coder, codings.coders(workspace))
-    found = (_best(p.id, all_codings[p.id], all_runs[p.id]) for p in persons.every(workspace))
+    everyone = persons.every(workspace)
+    found = (_best(workspace, p.id, all_codings[p.id], all_runs[p.id]) for p in everyone)
     return {source.person_id: source for source in found if source}
 
 
@@ -99,20 +101,21 @@ def load(workspace: Workspace, source: Source) -> tuple[Labels, tuple[Span, ...]
     """The labels, and the stretches of which they say nothing.
 
     In a coding that started from nothing, an unreviewed stretch with no label is not yet
-    "looking away". One with labels was re-annotated, or in a consensus is an open disagreement.
+    "looking away", and the source's run fills it. One with labels was re-annotated; but in a
+    consensus it is an open disagreement, where to count contact alone would inflate the share.
     """
     if not source.coding:
         return runs.labels(workspace, source.run.id) if source.run else Labels(), ()
     own = codings.labels(workspace, source.coding.id)
     if source.coding.run_id is not None:
         return own, ()
-    rest = spans.subtract([Span(0, _FOREVER_MS)], own.reviewed)
-    drafted = [row.start_ms for row in crop(own.intervals, rest) if row.value != NOT_VISIBLE]
-    if source.run and not drafted:
-        return borrow(own, runs.labels(workspace, source.run.id), rest), ()
-    if source.coding.coder == CONSENSUS:
-        return own, rest
-    return own, tuple(s for s in rest if bisect_left(drafted, s[0]) == bisect_left(drafted, s[1]))
+    blank = spans.subtract([Span(0, _FOREVER_MS)], own.reviewed)
+    if source.coding.coder != CONSENSUS:
+        starts = [row.start_ms for row in crop(own.intervals, blank) if row.value != NOT_VISIBLE]
+        blank = tuple(s for s in blank if bisect_left(starts, s[0]) == bisect_left(starts, s[1]))
+    if source.run:
+        return borrow(own, runs.labels(workspace, source.run.id), blank), ()
+    return own, blank
 
 
 def borrow(into: Labels, other: Labels, where: Sequence[Span]) -> Labels:
@@ -153,7 +156,9 @@ def _at_most_one(run: str | None, coder: str | None) -> None:
         raise EcsError(f"{run} and {coder}", "both a run and a coder are named", "Name one.")
 
 
-def _best(person_id: int, candidates: list[Coding], made: list[Run]) -> Source | None:
+def _best(
+    workspace: Workspace, person_id: int, candidates: list[Coding], made: list[Run]
+) -> Source | None:
     """The consensus unless a coder has gone on past it, else the most reviewed, else a run.
 
     Of equally reviewed codings, a blind one is taken for the reliability check, not the main one.
@@ -164,7 +169,21 @@ def _best(person_id: int, candidates: list[Coding], made: list[Run]) -> Source |
     )
     if coding is None or (run and not coding.reviewed_ms):
         return Source(person_id, run=run) if run else None
-    settled = next((c for c in candidates if c.coder == CONSENSUS), coding)
-    if coding.reviewed_ms <= settled.reviewed_ms or coding.updated_at <= settled.updated_at:
+    settled = next((c for c in candidates if c.coder == CONSENSUS), None)
+    if settled and not _has_gone_past(workspace, coding, settled):
         coding = settled
     return Source(person_id, coding, run if coding.run_id is None else None)
+
+
+def _has_gone_past(workspace: Workspace, coding: Coding, settled: Coding) -> bool:
+    """Whether it has more reviewed than the consensus, and gained some of that since.
+
+    The totals alone do not tell: a consensus lacks its open disagreements.
+    """
+    if coding.reviewed_ms <= settled.reviewed_ms or coding.updated_at <= settled.updated_at:
+        return False
+    return any(
+        spans.subtract(edit.patch.added.reviewed, edit.patch.removed.reviewed)
+        for edit in codings.history(workspace, coding.id)
+        if edit.made_at > settled.updated_at
+    )

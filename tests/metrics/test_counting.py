@@ -149,3 +149,10 @@ def test_a_sequence_past_the_last_frame_counts_for_nothing():
     whole, edges_ms = states("##.."), np.arange(5) * 40
     past = (whole[9:12], whole[9:12], edges_ms[9:13])
     assert count([(whole, whole, edges_ms), past]).scores() == score(whole, whole, edges_ms)
+
+
+def test_a_split_or_a_merge_is_no_boundary_error():
+    whole, split = "..##########....", "..##.########..."
+    assert scored(whole, split).boundary_ms == 40
+    assert scored(split, whole).boundary_ms == 40
+    assert scored(whole, ".....########...").boundary_ms == (120 + 40) / 2

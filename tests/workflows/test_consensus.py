@@ -49,6 +49,14 @@ def test_a_decision_can_be_taken_back(workspace, person):
     assert disagreements(workspace) == before[:1]
 
 
+def test_a_decision_that_was_taken_back_leaves_no_label_behind(workspace, person):
+    merge_coders(workspace)
+    before, first = consensus_of(workspace, person), disagreements(workspace)[:1]
+    settle(workspace, first, "bob")
+    reopen(workspace, first)
+    assert consensus_of(workspace, person) == before
+
+
 def test_later_edits_open_new_disagreements_and_keep_the_decisions(workspace, person):
     settle(workspace, disagreements(workspace), "bob")
     ann = codings.find(workspace, person.id, "ann")

@@ -155,6 +155,23 @@ def test_mutual_gaze_that_the_labels_do_not_tell_is_empty_and_named(workspace):
     assert "missing for 1 of 1 pair, such as person1 and child" in made.warnings[0]
 
 
+@pytest.mark.parametrize("merged", [False, True])
+def test_another_name_for_the_partner_is_not_taken_for_someone_else(workspace, merged):
+    one = add_person(workspace, seconds=6)
+    other = persons.add(workspace, one.video_id, "child")
+    linked = [Target("t1", "child", person_id=other.id)]
+    add_run(workspace, other, "default", "111111", [Target("t1", "person1")])
+    run = add_run(workspace, one, "default", "111..1", linked)
+    add_coding(workspace, one, "ann", "111.. ", [Target("t1", "partner")])
+    if merged:
+        add_coding(workspace, one, "bob", "111..1", linked, run_id=run.id)
+        merge_coders(workspace)
+    made = report(workspace)
+    columns = ("contact_pct", "partner_pct", "mutual_gaze_pct")
+    assert rows(made, "persons", *columns, person="person1") == [(400 / 6, None, None)]
+    assert "Mutual gaze is missing" in made.warnings[0]
+
+
 def test_it_warns_when_a_target_counts_for_some_persons_only(workspace):
     for n, counts in enumerate([True, False, True]):
         targets = [Target("t1", "camera", counts), Target("t2", "target 2", counts)]
@@ -180,7 +197,8 @@ def test_re_annotated_stretches_count_as_unreviewed_labels(workspace, person):
     labels = replace(drawn("##..#.##    "), reviewed=(Span(0, 3000), Span(6000, 8000)))
     codings.start(workspace, person.id, "ann", labels, origin="a file")
     columns = ("contact_pct", "visible_s", "uncoded_s")
-    assert rows(report(workspace), "persons", *columns) == [(62.5, 8, 4)]
+    assert rows(report(workspace, coder="ann"), "persons", *columns) == [(62.5, 8, 4)]
+    assert rows(report(workspace), "persons", *columns) == [approx((700 / 11, 11, 0))]
 
 
 def test_an_imported_run_is_not_looking_away_where_no_face_was_found(workspace, monkeypatch):

@@ -1,8 +1,13 @@
+from dataclasses import replace
+
 import pytest
 
 from ecs_core.errors import EcsError
-from ecs_core.labels import Target
+from ecs_core.labels import Span, Target
 from ecs_core.workflows import sources
+from ecs_core.workflows.consensus import merge_coders
+from ecs_core.workflows.report import report
+from ecs_core.workspace import codings
 from tests.support.timelines import add_coding, add_run, drawn
 from tests.support.workspaces import add_person
 
@@ -61,3 +66,35 @@ def test_unknown_names_are_refused_with_the_known_ones(workspace, person):
         sources.choose_all(workspace, run="defualt")
     with pytest.raises(EcsError, match="both a run and a coder"):
         sources.choose_all(workspace, run="default", coder="ann")
+
+
+def test_a_re_annotated_stretch_does_not_keep_the_run_from_the_blank_ones(workspace, person):
+    add_run(workspace, person, "default", "........##")
+    labels = replace(drawn("##..#.##  "), reviewed=(Span(0, 3000), Span(6000, 8000)))
+    codings.start(workspace, person.id, "ann", labels, origin="a file")
+    labels, blank = sources.load(workspace, best(workspace, person))
+    assert (labels.intervals, blank) == (drawn("##..#.####").intervals, ())
+
+
+@pytest.mark.parametrize("codings_drawn", [("##.#", "#..#"), ("#..#", "##.#")])
+def test_an_open_disagreement_is_filled_like_the_rest(workspace, person, codings_drawn):
+    add_run(workspace, person, "default", "........##")
+    for coder, drawing in zip(("ann", "bob"), codings_drawn, strict=True):
+        add_coding(workspace, person, coder, drawing)
+    merge_coders(workspace)
+    labels, blank = sources.load(workspace, best(workspace, person))
+    assert (labels.intervals, blank) == (drawn("#..#....##").intervals, ())
+
+
+@pytest.mark.parametrize(("later", "used"), [("###.###.  ", "consensus"), ("###.##....", "ann")])
+def test_only_reviewing_more_takes_a_coder_past_the_consensus(workspace, person, later, used):
+    ann = add_coding(workspace, person, "ann", "###.##..  ")
+    add_coding(workspace, person, "bob", "##..##..  ")
+    merge_coders(workspace)
+    with workspace.write() as db:
+        db.execute("UPDATE codings SET updated_at = '2020-01-01 00:00:00'")
+        db.execute("UPDATE edits SET made_at = '2020-01-01 00:00:00'")
+    codings.change(workspace, ann.id, lambda _: drawn(later), author="ann", action="edit")
+    assert best(workspace, person).name == used
+    (warning,) = report(workspace).warnings
+    assert f"use the labels from {used}" in warning

@@ -24,8 +24,8 @@ _HELP = {
     },
     "precision": "Of the frames that the run calls contact, the percentage that are.",
     "recall": "Of the frames of contact, the percentage that the run finds.",
-    "boundary_ms": "The mean error of the starts and ends of the bouts that were found. Of a"
-    " bout that is split, the largest part is taken, so one short gap can raise it a lot.",
+    "boundary_ms": "The mean error of the starts and ends of the bouts that were found."
+    " Splitting or merging bouts does not count here; Edit and F1 show that.",
 }
 
 

@@ -10,7 +10,7 @@ from ecs_core.workflows.reports.meaning import meaning
 from ecs_core.workflows.reports.methods import methods
 from ecs_core.workflows.reports.subjects import Subject, provenance
 from ecs_core.workflows.wording import counted
-from ecs_core.workspace import Workspace, persons
+from ecs_core.workspace import Workspace, codings, persons
 from ecs_core.workspace.codings import CONSENSUS
 
 
@@ -39,17 +39,20 @@ def account(
 
 
 def _outdated(workspace: Workspace, everyone: Sequence[Subject]) -> Iterator[str]:
-    settled = [(one, c) for one in everyone if (c := one.source.coding) and c.coder == CONSENSUS]
+    settled = {coding.person_id: coding for coding in codings.by_coder(workspace, CONSENSUS)}
     shared = double_coded(workspace) if settled else {}
     behind = [
         one
-        for one, coding in settled
-        if any(theirs.updated_at >= coding.updated_at for theirs in shared.get(one.person, ()))
+        for one in everyone
+        if one.source.coding
+        and (merged := settled.get(one.person.id))
+        and any(theirs.updated_at >= merged.updated_at for theirs in shared.get(one.person, ()))
         and consensus.is_outdated(workspace, one.person)
     ]
     if behind:
+        _, video_name, person, source = behind[0]
         yield (
             f"Coders have changed their labels of {counted(len(behind), 'person')} since the"
-            f" consensus, such as {behind[0].person.name} in {behind[0].video_name}. The tables use"
-            " the consensus: bring it up to date on Compare, under Settle disagreements."
+            f" consensus, such as {person.name} in {video_name}, for whom the tables use the labels"
+            f" from {source.name}. Update the consensus on Compare, under Settle disagreements."
         )

@@ -5,14 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ecs_core.labels import NOT_VISIBLE, FrameTable, Labels, Span, State, paint, spans
+from ecs_core.labels import NOT_VISIBLE, FrameTable, Labels, Span, State, Target, paint, spans
 from ecs_core.metrics import UNREVIEWED, States
 from ecs_core.progress import Progress, silent
 from ecs_core.tracks import Bools
 from ecs_core.workflows import sources
+from ecs_core.workflows.agreement import independent
 from ecs_core.workflows.reports.subjects import Subject, by_video
 from ecs_core.workflows.sources import Source
-from ecs_core.workspace import Workspace, codings, persons, videos
+from ecs_core.workspace import Workspace, codings, persons, targets, videos
+from ecs_core.workspace.codings import CONSENSUS, Coding
 from ecs_core.workspace.imports import RUN_ORIGIN
 from ecs_core.workspace.persons import Person
 
@@ -29,6 +31,8 @@ class Timeline:
     states: States
     """`UNREVIEWED` where nobody has labelled the frame at all."""
     reviewed: Bools
+    merged_from: list[list[Target]]
+    """The targets of each coding or run that went into the labels, where there are several."""
 
     @property
     def person(self) -> Person:
@@ -54,7 +58,8 @@ class Timeline:
 def timeline(workspace: Workspace, subject: Subject) -> Timeline:
     frames = videos.frame_table(workspace, subject.video.id)
     labels, states = as_reported(workspace, subject.source, frames)
-    return Timeline(subject, frames, labels, states, frames.mask(labels.reviewed))
+    merged_from = _merged_from(workspace, subject.source)
+    return Timeline(subject, frames, labels, states, frames.mask(labels.reviewed), merged_from)
 
 
 def as_reported(workspace: Workspace, source: Source, frames: FrameTable) -> tuple[Labels, States]:
@@ -79,14 +84,30 @@ def timelines(
         yield [timeline(workspace, subject) for subject in present]
 
 
+def _parts(workspace: Workspace, coding: Coding) -> list[Coding]:
+    """The codings that a consensus is made of; any other is its own only part."""
+    merged = coding.coder == CONSENSUS
+    return independent(codings.of_person(workspace, coding.person_id)) if merged else [coding]
+
+
+def _merged_from(workspace: Workspace, source: Source) -> list[list[Target]]:
+    coding_ids = [part.id for part in _parts(workspace, source.coding)] if source.coding else []
+    run_ids = [source.run.id] if source.run else []
+    if len(coding_ids) + len(run_ids) < 2:
+        return []
+    coded, made = (
+        targets.of(workspace, "codings", coding_ids),
+        targets.of(workspace, "runs", run_ids),
+    )
+    return [*coded.values(), *made.values()]
+
+
 def _lacks_sight(workspace: Workspace, source: Source) -> bool:
     """Whether the labels began without an analysis's `not_visible`; of a consensus, any part."""
     coding = source.coding
     if not coding:
         return bool(source.run and RUN_ORIGIN in source.run.settings)
-    merged = coding.coder == codings.CONSENSUS
-    parts = codings.of_person(workspace, coding.person_id) if merged else []
-    return any(one.run_id is None for one in (coding, *(c for c in parts if c.reviewed_ms)))
+    return any(one.run_id is None for one in (coding, *_parts(workspace, coding)))
 
 
 def _faceless_gaps(
