@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import os
+import re
 import secrets
 from functools import cache
 from urllib.parse import urlencode
@@ -51,19 +52,19 @@ def cookie_name(workspace: Workspace) -> str:
     return f"ecs-{hashlib.sha256(os.fsencode(workspace.root)).hexdigest()[:12]}"
 
 
+def is_loopback(host: str) -> bool:
+    """Whether a `Host` header names this computer."""
+    return bool(re.fullmatch(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", host.lower()))
+
+
 def public_url() -> str:
     """Where an HTTPS proxy offers the app to others; empty unless the owner chose that."""
     return os.environ.get("ECS_PUBLIC_URL", "").lower().rstrip("/").removesuffix(":443")
 
 
-def link(port: int, token: str, host: str = "127.0.0.1") -> str:
+def link(port: int, token: str) -> str:
     """The address that lets the token's holder in."""
-    return f"{public_url() or f'http://{host}:{port}'}/?{urlencode({'token': token})}"
-
-
-def coder_link(port: int, token: str) -> str:
-    """A browser keeps cookies by host name, so this one does not sign the owner out."""
-    return link(port, token, "localhost")
+    return f"{public_url() or f'http://127.0.0.1:{port}'}/?{urlencode({'token': token})}"
 
 
 @cache

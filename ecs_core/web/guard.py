@@ -5,14 +5,12 @@ import re
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
-from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from ecs_core.web import access, context
+from ecs_core.web import access, context, sign_in
 
-_LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?")
-_COOKIE_SECONDS = 90 * 24 * 3600
 _HEADERS = {
     "Content-Security-Policy": "frame-ancestors 'self'",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -58,7 +56,8 @@ class Guard:
             return message
 
         if "token" in request.query_params and _is_for_a_page(request):
-            return await _sign_in(request, token)(scope, receive, send_with_headers)
+            reply = await run_in_threadpool(sign_in.answer, request, viewer, token)
+            return await reply(scope, receive, send_with_headers)
         request.state.viewer = viewer
         MutableHeaders(scope=scope)[context.VIEWER_HEADER] = context.encode(viewer)
         return await self.app(scope, receive_while_allowed, send_with_headers)
@@ -66,7 +65,7 @@ class Guard:
 
 def _from_our_own_address(request: HTTPConnection) -> bool:
     host = request.headers.get("host", "").lower()
-    own = f"http://{host}" if _LOOPBACK.fullmatch(host) else f"https://{host}"
+    own = f"http://{host}" if access.is_loopback(host) else f"https://{host}"
     if own.startswith("https:") and own != access.public_url():
         return False
     return request.headers.get("origin", own).lower() == own
@@ -82,21 +81,6 @@ def _token(request: HTTPConnection) -> str:
 
 def _is_for_a_page(request: HTTPConnection) -> bool:
     return request.scope.get("method") == "GET" and bool(re.fullmatch(r"/\w*/?", request.url.path))
-
-
-def _sign_in(request: HTTPConnection, token: str) -> Response:
-    """Move the token from the address bar into a cookie."""
-    query = request.url.remove_query_params("token").query
-    response = RedirectResponse(f"/{request.url.path.strip('/')}?{query}".rstrip("?"), 303)
-    response.set_cookie(
-        access.cookie_name(context.workspace()),
-        token,
-        max_age=_COOKIE_SECONDS,
-        httponly=True,
-        secure=not _LOOPBACK.fullmatch(request.headers["host"].lower()),
-        samesite="lax",
-    )
-    return response
 
 
 def _refusal(scope: Scope, status: int, text: str) -> ASGIApp:

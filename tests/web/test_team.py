@@ -73,14 +73,26 @@ def test_a_blind_coder_works_behind_nginx_until_withdrawn(workspace, serve, brow
         assert client.get(server.link(), headers={"Host": "other.localhost"}).status_code == 403
 
 
-def test_an_assigned_coders_link_is_blind_and_leaves_the_owner_signed_in(workspace, serve, page):
-    team.assign(workspace, "Maria", [add_person(workspace).video_id])
-    page.goto(serve(workspace).link("/workspace"))
+def test_a_coders_link_in_the_owners_browser_asks_before_each_switch(workspace, serve, page):
+    team.assign(workspace, NAME, [add_person(workspace).video_id])
+    server = serve(workspace)
+    page.goto(server.link("/workspace"))
     page.get_by_role("button", name="Make a blind link").click()
+    link = page.get_by_text("/?token=").inner_text().strip()
+    owners_pages = page.get_by_role("link", name="Compare")
 
-    hers = page.context.new_page()
-    hers.goto(page.get_by_text("/?token=").inner_text().strip())
+    page.goto(link)
+    page.get_by_role("link", name="Stay the owner").click()
+    expect(owners_pages.first).to_be_visible()
 
-    expect(hers.get_by_role("heading", name="Maria: 1 video to code blind")).to_be_visible()
-    page.reload()
-    expect(page.get_by_text("Maria · blind · 1 video · 0% reviewed")).to_be_visible()
+    page.goto(link)
+    page.get_by_role("link", name=f"Switch to {NAME} (blind)").click()
+    for address in server.url, link:
+        page.goto(address)
+        expect(page.get_by_role("heading", name=f"{NAME}: 1 video to code blind")).to_be_visible()
+        expect(owners_pages).to_have_count(0)
+
+    page.goto(server.link("/workspace"))  # as when the app is started again
+    assert server.token not in page.content()
+    page.get_by_role("link", name="Switch to the owner").click()
+    expect(page.get_by_text(f"{NAME} · blind · 1 video · 0% reviewed")).to_be_visible()

@@ -19,7 +19,7 @@ def link_offer(workspace: Workspace, coder: str) -> None:
 
 def make_link(workspace: Workspace, coder: str, blind: bool) -> None:
     token = team.invite(workspace, coder, blind=blind)
-    st.session_state[_KEY] = coder, access.coder_link(st.get_option("server.port"), token)
+    st.session_state[_KEY] = coder, access.link(st.get_option("server.port"), token)
 
 
 def show_link(coder: str) -> None:
@@ -30,6 +30,6 @@ def show_link(coder: str) -> None:
     st.code(st.session_state.pop(_KEY)[1], language=None, wrap_lines=True)
     if not access.public_url():
         st.caption(
-            f"{plain(coder)} opens it in a browser on this computer, while the app runs. To let"
-            " them work from another computer, show `docs/teams.md` to your IT staff."
+            f"{plain(coder)} opens it in a private window on this computer, while the app runs."
+            " To let them work from another computer, show `docs/teams.md` to your IT staff."
         )
