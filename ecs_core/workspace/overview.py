@@ -8,28 +8,28 @@ from ecs_core.workspace.database import Workspace
 class Standing(NamedTuple):
     has_file: bool
     analysed: bool
-    reviewed: float
-    """The share of the video, averaged over its persons."""
+    least: float
+    most: float
+    """Bounds of the share reviewed, averaged over its persons, whichever codings count."""
 
 
 def standings(workspace: Workspace, coder: str, *, own: bool) -> dict[int, Standing]:
-    """By video id. Reviewed is the coder's work; without any, unless `own`, the furthest coding.
-
-    A blind coding is a second opinion, and the sample's true labels are nobody's review.
-    """
+    """By video id. The coder's codings may count and, unless `own`, all that are not blind."""
     rows = workspace.query(
-        """SELECT v.id, v.path IS NOT NULL, v.analysis IS NOT NULL, total((
-            SELECT min(c.reviewed_ms, v.duration_ms) FROM codings c
-            WHERE c.person_id = p.id AND c.deleted_at IS NULL
-            AND (c.coder = ?1 OR NOT (?2 OR v.synthetic OR c.blind))
-            ORDER BY c.coder = ?1 DESC, c.reviewed_ms DESC LIMIT 1
-        )) / max(count(p.id) * v.duration_ms, 1)
-        FROM videos v LEFT JOIN persons p ON p.video_id = v.id AND NOT p.ignored
-        WHERE v.deleted_at IS NULL GROUP BY v.id""",
+        """SELECT id, has_file, analysed, avg(least), avg(most) FROM (
+            SELECT v.id, v.path IS NOT NULL AS has_file, v.analysis IS NOT NULL AS analysed,
+                min(1.0 * ifnull(min(c.reviewed_ms), 0) / max(v.duration_ms, 1), NOT v.synthetic)
+                AS least,
+                min(1.0 * ifnull(max(c.reviewed_ms), 0) / max(v.duration_ms, 1), 1) AS most
+            FROM videos v LEFT JOIN persons p ON p.video_id = v.id AND NOT p.ignored
+            LEFT JOIN codings c ON c.person_id = p.id AND c.deleted_at IS NULL
+                AND (c.coder = ? OR NOT (? OR c.blind))
+            WHERE v.deleted_at IS NULL GROUP BY v.id, p.id
+        ) GROUP BY id""",
         coder,
         own,
     )
-    return {id_: Standing(bool(file), bool(done), share) for id_, file, done, share in rows}
+    return {id_: Standing(bool(file), bool(done), *shares) for id_, file, done, *shares in rows}
 
 
 def stamp(workspace: Workspace) -> tuple[int | None, ...]:

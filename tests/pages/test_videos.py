@@ -1,25 +1,26 @@
 import re
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
-from ecs_core.labels import NOT_VISIBLE, Interval, Labels, Span
+from ecs_core.labels import NOT_VISIBLE, Interval, Labels, Span, paint
 from ecs_core.video import synthetic
 from ecs_core.web import context
 from ecs_core.workflows.add import add_videos
 from ecs_core.workflows.assist import reannotate
 from ecs_core.workflows.discover import label_video
 from ecs_core.workflows.library import background
+from ecs_core.workflows.library.entries import groups
 from ecs_core.workspace import (
     bin,
     codings,
     derived,
     imports,
     jobs,
-    overview,
     persons,
     runs,
     team,
@@ -95,7 +96,21 @@ def test_a_blind_second_coding_leaves_the_video_for_the_owner_to_review(workspac
     codings.start(workspace, add_person(workspace).id, "bo", whole, origin="nothing", blind=True)
     app = show(workspace)
     assert rows(app)[0].endswith(" 0% reviewed")
-    assert overview.standings(workspace, "coder1", own=False)[1].reviewed == 0
+    assert groups(workspace, team.owner(workspace))["Reviewed"] == []
+
+
+@pytest.mark.parametrize("finished", ["coder1", "KM"])
+def test_the_filters_count_the_coding_that_the_row_shows(workspace, show, finished):
+    person = add_person(workspace)
+    for coder in "coder1", "KM":
+        labels = Labels(reviewed=(Span(0, 60_000 if coder == finished else 6000),))
+        imported = codings.start(workspace, person.id, coder, labels, origin="a file")
+    correct = partial(paint, where=[(0, 1000)], value="contact")
+    codings.change(workspace, imported.id, correct, author="coder1", action="add")
+
+    done = finished == "KM"
+    assert rows(show(workspace))[0].endswith(f" {100 if done else 10}% reviewed by KM")
+    assert groups(workspace, team.owner(workspace))["Reviewed"] == [person.video_id] * done
 
 
 def test_contact_counts_the_machines_labels_in_a_reannotated_coding(workspace, show):

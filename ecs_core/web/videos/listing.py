@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import streamlit as st
 
@@ -12,19 +12,12 @@ from ecs_core.web.videos import dialogs, hints, rows
 from ecs_core.workflows import review
 from ecs_core.workflows.assist import Ranked
 from ecs_core.workflows.library import background, scatter
-from ecs_core.workflows.library.entries import FINISHED, entry
+from ecs_core.workflows.library.entries import entry, groups
 from ecs_core.workspace import Workspace, jobs, overview, team, videos
-from ecs_core.workspace.overview import Standing
 from ecs_core.workspace.team import Viewer
 
 PAGE_SIZE = 12
 _NAME, _NEWEST, _SCATTER = "By name", "Newest first", "Most stray gaze first"
-_FILTERS: dict[str, Callable[[Standing], bool]] = {
-    "All": lambda video: True,
-    "To analyse": lambda video: video.has_file and not video.analysed,
-    "To review": lambda video: video.analysed and video.reviewed < FINISHED,
-    "Reviewed": lambda video: video.reviewed >= FINISHED,
-}
 _DIGITS = re.compile(r"\d+")
 
 
@@ -33,10 +26,9 @@ def video_list(workspace: Workspace, viewer: Viewer, *, only_assigned: bool) -> 
     blind = viewer.blind or review.prefers_blind(workspace, viewer)
     names, assigned = videos.display_names(workspace), team.assigned(workspace, viewer.name)
     shown = names.keys() & assigned if only_assigned else names
-    standings = overview.standings(workspace, viewer.name, own=blind or not viewer.owner)
     kinds = {
-        kind: [id_ for id_, standing in standings.items() if id_ in shown and fits(standing)]
-        for kind, fits in _FILTERS.items()
+        kind: [id_ for id_ in ids if id_ in shown]
+        for kind, ids in groups(workspace, viewer).items()
     }
     with st.container(horizontal=True, vertical_alignment="center"):
         words, kind, order = _controls(kinds, [_NAME, _NEWEST] + [_SCATTER] * (not blind))

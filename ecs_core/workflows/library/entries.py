@@ -15,7 +15,7 @@ from ecs_core.workflows.library import background
 from ecs_core.workflows.library.linking import locate
 from ecs_core.workflows.persons.seats import seated
 from ecs_core.workflows.reports.timelines import as_reported
-from ecs_core.workspace import Workspace, codings, derived, persons, videos
+from ecs_core.workspace import Workspace, codings, derived, overview, persons, videos
 from ecs_core.workspace.codings import Coding
 from ecs_core.workspace.persons import Person
 from ecs_core.workspace.team import Viewer
@@ -77,6 +77,28 @@ def entry(workspace: Workspace, video_id: int, viewer: Viewer) -> Entry:
     return Entry(video, hindrance or stage, trouble, parts, bool(seats), ignored, reviewed)
 
 
+def groups(workspace: Workspace, viewer: Viewer) -> dict[str, list[int]]:
+    """The ids of the videos under each of the list's filters."""
+    own = not viewer.owner or review.prefers_blind(workspace, viewer)
+    standings = overview.standings(workspace, viewer.name, own=own)
+    done = {
+        id_
+        for id_, one in standings.items()
+        if one.least >= FINISHED or (one.most >= FINISHED and _is_done(workspace, id_, viewer))
+    }
+    return {
+        "All": list(standings),
+        "To analyse": [id_ for id_, one in standings.items() if one.has_file and not one.analysed],
+        "To review": [id_ for id_, one in standings.items() if one.analysed and id_ not in done],
+        "Reviewed": sorted(done),
+    }
+
+
+def _is_done(workspace: Workspace, video_id: int, viewer: Viewer) -> bool:
+    video, present = videos.get(workspace, video_id), persons.of_video(workspace, video_id)
+    return fmean(_progress(workspace, video, one, viewer)[1] for one in present) >= FINISHED
+
+
 def _hindrance(
     workspace: Workspace, video: Video, viewer: Viewer
 ) -> tuple[Stage | None, EcsError | None]:
@@ -98,16 +120,26 @@ def _hindrance(
 
 def _part(workspace: Workspace, video: Video, person: Person, viewer: Viewer) -> Part:
     blind = review.is_blind(workspace, person.id, viewer)
-    coding = review.coding_to_open(workspace, person, viewer)
-    if not coding and viewer.owner and not blind and not video.synthetic:
-        coding = _furthest(workspace, person)
-    reviewed = min(coding.reviewed_ms / max(video.duration_ms, 1), 1) if coding else 0
     contact = (None, False) if blind else _contact(workspace, video, person)
-    return Part(person, coding.coder if coding else None, reviewed, *contact)
+    return Part(person, *_progress(workspace, video, person, viewer), *contact)
 
 
-def _furthest(workspace: Workspace, person: Person) -> Coding | None:
+def _progress(
+    workspace: Workspace, video: Video, person: Person, viewer: Viewer
+) -> tuple[str | None, float]:
+    """Whose coding counts, and the share of it that is reviewed."""
+    coding = review.coding_to_open(workspace, person, viewer)
+    if not coding and viewer.owner and not video.synthetic:
+        coding = _furthest(workspace, person, viewer)
+    if not coding:
+        return None, 0
+    return coding.coder, min(coding.reviewed_ms / max(video.duration_ms, 1), 1)
+
+
+def _furthest(workspace: Workspace, person: Person, viewer: Viewer) -> Coding | None:
     """A blind coding is a second opinion, which leaves the first still to be made."""
+    if review.is_blind(workspace, person.id, viewer):
+        return None
     sighted = (coding for coding in codings.of_person(workspace, person.id) if not coding.blind)
     return max(sighted, key=lambda coding: coding.reviewed_ms, default=None)
 
