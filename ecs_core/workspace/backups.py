@@ -1,5 +1,6 @@
 """Rolling copies of the database, and a copy of each model, in the workspace's `backups` folder."""
 
+import filecmp
 import shutil
 import time
 from contextlib import closing, suppress
@@ -51,26 +52,28 @@ def make(database: Path, reason: str) -> Path:
             source.backup(copy)
             if damage(copy):
                 raise DamagedError.at(database)
-    for model in database.parent.glob(_MODELS):
-        kept = path.parent / "models" / model.name
-        if not kept.exists() or kept.stat().st_mtime < model.stat().st_mtime:
-            _copy(model, kept)
+    _keep_models(database)
     return path
 
 
 def restore_models(database: Path) -> None:
-    """Bring back the models that are gone without having been put in their bin."""
+    """Bring back the models that are gone, unless that very version lies in their bin."""
     models = database.parent / "models"
     for kept in (database.parent / "backups").glob(_MODELS):
-        if not (models / kept.name).exists() and not any(models.glob(f"bin/{kept.stem}-*")):
+        binned = (filecmp.cmp(kept, old, False) for old in models.glob(f"bin/{kept.stem}-*"))
+        if not (models / kept.name).exists() and not any(binned):
             _copy(kept, models / kept.name)
 
 
 def make_if_due(database: Path) -> None:
-    """Make a rolling copy if the newest is old and the database has changed since."""
+    """Make a rolling copy if the newest is old and the database has changed since.
+
+    New models are copied either way.
+    """
     times = (backup.made_at.timestamp() for backup in every(database))
     newest = next((made for made in times if made <= time.time()), 0)  # a clock may have been off
     if time.time() - newest < INTERVAL_S or database.stat().st_mtime < newest:
+        _keep_models(database)
         return
     make(database, ROLLING)
     now = datetime.now(UTC)
@@ -81,6 +84,13 @@ def make_if_due(database: Path) -> None:
         kept.update(list(newest_of.values())[-count:])
     for backup in set(rolling) - kept:
         backup.path.unlink(missing_ok=True)
+
+
+def _keep_models(database: Path) -> None:
+    for model in database.parent.glob(_MODELS):
+        kept = database.parent / "backups" / "models" / model.name
+        if not kept.exists() or kept.stat().st_mtime < model.stat().st_mtime:
+            _copy(model, kept)
 
 
 def _copy(source: Path, target: Path) -> None:

@@ -139,6 +139,18 @@ def test_a_restore_brings_back_lost_models_but_no_deleted_one(workspace):
     assert (lost.read_bytes(), deleted.exists()) == (b"retrained", False)
 
 
+def test_a_retrained_model_is_kept_and_restored_though_no_label_changed(workspace):
+    backups.make(workspace.database, "asked")
+    path = models.model_file(workspace, "mine")
+    path.write_bytes(b"first")
+    models.delete_model(workspace, "mine")
+    path.write_bytes(b"again")
+    Workspace(workspace.root)
+    path.unlink()
+    restore(workspace.root)
+    assert path.read_bytes() == b"again"
+
+
 def test_a_restore_does_not_revive_a_withdrawn_link(workspace):
     token = team.invite(workspace, "B")
     backups.make(workspace.database, "asked")
