@@ -5,6 +5,7 @@ A tier's name says whose labels they are and who made them: `person1 contact [ru
 
 import re
 from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
 from ecs_core.formats.document import Annotation, Document, Tier
@@ -14,6 +15,7 @@ Kind = Literal["run", "coder"]
 _NAME = re.compile(
     r"(.*?) (contact|other|reviewed|notes|video) \[(run|coder) (.*)\]", re.IGNORECASE
 )
+_RETIRED = re.compile(r" before \d{4}-\d\d-\d\d \d\d:\d\d:\d\d\Z")
 # What tab-separated text, XML or a TextGrid would lose, and the bracket that ends a name's part.
 _FRAGILE = re.compile(
     r"[\\\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]|^\s|\s\Z|\[(?=(?i:run|coder) )"
@@ -62,6 +64,15 @@ def source_of(tier_name: str) -> Source | None:
         return None
     kind: Kind = "run" if match[3].lower() == "run" else "coder"
     return Source(unescape(match[1]), kind, unescape(match[4]))
+
+
+def retired(tier_name: str) -> str:
+    """The name under which a tier stays in a file beside the one that took its place."""
+    return f"{tier_name} before {datetime.now(UTC):%Y-%m-%d %H:%M:%S}"
+
+
+def is_retired(tier_name: str) -> bool:
+    return bool(_RETIRED.search(tier_name))
 
 
 def is_export(document: Document) -> bool:

@@ -330,6 +330,19 @@ def test_a_files_name_may_add_its_model_or_coder_but_not_a_number(workspace, fil
     assert list(stored(workspace)) == [("talk.mp4", "KM")]
 
 
+def test_what_may_be_another_recording_is_not_taken_for_a_model(workspace, file):
+    for name in ("anna.mp4", "ben.mp4", "ben_post.mp4"):
+        add_video(workspace, name)
+    table = "frame,label\n0,1\n1,0\n"
+    for name in ("anna_post.csv", "anna_b.csv", "anna_ben.csv"):
+        assert "no video" in refusal(import_annotations(file(name, table), workspace))
+    retake = file("anna_retake.csv", table)
+    assert "no video" in refusal(import_annotations(retake, workspace, run="mynet"))
+    alike = [file("anna_pred.csv", table), file("ben_pred.csv", table)]
+    entries = import_annotations(alike, workspace, run="mynet").entries
+    assert [(e.video, e.name) for e in entries] == [("anna.mp4", "mynet"), ("ben.mp4", "mynet")]
+
+
 def test_a_tier_that_was_mapped_before_is_named_beside_exported_ones(workspace, file):
     add_video(workspace, "a.mp4")
     theirs = LOOKS.replace("look", "Blick")

@@ -1,5 +1,6 @@
 """Corrections go back into copies of the user's ELAN files, in their own tiers and words."""
 
+from dataclasses import replace
 from functools import partial
 
 import pympi
@@ -44,7 +45,7 @@ def lab_file(path, rows=BLICK, origin_ms=0, dependent=False):
 
 
 def correct(workspace, *changes):
-    (coding,) = codings.every(workspace)
+    coding = codings.every(workspace)[0]
     for start, end, value in changes:
         how = partial(paint, where=[(start, end)], value=value)
         codings.change(workspace, coding.id, how, author="x", action="paint")
@@ -126,8 +127,10 @@ def test_a_new_tier_never_takes_the_place_of_one_that_was_not_imported(workspace
     (tmp_path / "talk.eaf").write_text(eaf_text(theirs))
     import_annotations(tmp_path / "talk.eaf", workspace, mapping=TierMap(ignore="uncertain"))
     correct(workspace, (9000, 9500, "uncertain"))
-    _, tiers = written_back(workspace, tmp_path)
+    result, tiers = written_back(workspace, tmp_path)
     assert tiers == theirs | {"uncertain@person1": [(9000, 9500, "")]}
+    (read,) = formats.read_labels(result.files[0].path, mapping=TierMap(ignore="uncertain"))
+    assert read.labels.intervals[-1] == Interval(9000, 9500, "uncertain")
 
 
 def test_another_coders_labels_go_in_only_where_reviewed_and_when_chosen(workspace, tmp_path):
@@ -137,8 +140,9 @@ def test_another_coders_labels_go_in_only_where_reviewed_and_when_chosen(workspa
     result, tiers = written_back(workspace, tmp_path)
     assert tiers["Blick"] == BLICK
     assert "'JS' also coded" in result.notes[0]
-    _, tiers = written_back(workspace, tmp_path, coder="JS")
+    result, tiers = written_back(workspace, tmp_path, coder="JS")
     assert tiers["Blick"] == [(0, 1000, "Mutter"), (1000, 2000, "weg"), *BLICK[1:]]
+    assert "6.0 s differ but are not reviewed" in result.notes[0]
 
 
 def test_two_coders_files_each_get_their_own_and_never_replace_an_original(workspace, tmp_path):
@@ -152,6 +156,90 @@ def test_two_coders_files_each_get_their_own_and_never_replace_an_original(works
     ]
     own = export(workspace, path.parent, "eaf", coder="two", write_back=True, overwrite=True)
     assert "your own file" in own.failures[0].cause
+
+
+def test_untouched_annotations_keep_their_ids_and_dependents(workspace, tmp_path):
+    path = lab_file(tmp_path / "a.eaf", dependent=True)
+    import_annotations(path, workspace, mapping=MAPPING)
+    correct(workspace, (7000, 7500, "t1"))
+    result, tiers = written_back(workspace, tmp_path)
+    assert list(tiers) == ["default", "Blick", "speech", "comment"]
+    before, after = (pympi.Elan.Eaf(str(one)) for one in (path, result.files[0].path))
+    *untouched, _ = before.tiers["Blick"][0].items()
+    assert list(after.tiers["Blick"][0].items())[:3] == untouched
+    assert len(after.timeslots) == 2 * (len(tiers["Blick"]) + 1)
+
+
+def test_a_retired_tier_is_not_read_again(workspace, tmp_path):
+    mapping = TierMap(contact="Blick*=Mutter")
+    import_annotations(lab_file(tmp_path / "a.eaf", dependent=True), workspace, mapping=mapping)
+    correct(workspace, (2000, 3000, None))
+    (copy,) = written_back(workspace, tmp_path)[0].files
+    (read,) = formats.read_labels(copy.path, mapping=mapping)
+    assert [row.span for row in read.labels.intervals] == [(3000, 5000)]
+
+
+def test_a_renamed_target_keeps_the_files_word_and_a_new_one_does_not(workspace, tmp_path):
+    import_annotations(lab_file(tmp_path / "a.eaf"), workspace, mapping=MAPPING)
+    rename = partial(replace, targets=(Target("t1", "mother"), Target("t2", "father")))
+    codings.change(workspace, codings.every(workspace)[0].id, rename, author="x", action="rename")
+    assert written_back(workspace, tmp_path)[1]["Blick"] == BLICK
+    correct(workspace, (2000, 3000, "t2"))
+    rows = written_back(workspace, tmp_path)[1]["Blick"]
+    assert rows[1:3] == [(2000, 3000, "father"), (3000, 5000, "Mutter")]
+
+
+@pytest.mark.parametrize(
+    ("value", "mapping", "expected"),
+    [
+        ("Face", TierMap(contact="* Face"), ("uncertain", "")),
+        ("mum", TierMap(contact="A Face=*"), ("uncertain", "")),
+        ("g", TierMap(contact="*=g"), ("A Face", "uncertain")),
+        ("g", TierMap(contact="*=g", uncertain="* Face=?"), ("A Face", "?")),
+    ],
+)
+def test_uncertain_is_written_so_that_it_reads_back(workspace, tmp_path, value, mapping, expected):
+    (tmp_path / "talk.eaf").write_text(eaf_text({"A Face": [(0, 9000, value)]}))
+    import_annotations(tmp_path / "talk.eaf", workspace, mapping=mapping)
+    correct(workspace, (0, 1000, "uncertain"))
+    result, tiers = written_back(workspace, tmp_path)
+    assert tiers[expected[0]][0] == (0, 1000, expected[1])
+    (again,) = import_annotations(result.files[0].path, workspace, mapping=mapping).entries
+    assert again.outcome == "unchanged"
+
+
+def test_a_second_import_of_the_file_does_not_undo_a_correction(workspace, tmp_path):
+    path = lab_file(tmp_path / "a.eaf")
+    for coder in ("first", "second"):
+        import_annotations(path, workspace, coder=coder, mapping=MAPPING)
+    correct(workspace, (2000, 3000, None))
+    assert (3000, 5000, "Mutter") in written_back(workspace, tmp_path)[1]["Blick"]
+
+
+@pytest.mark.parametrize("blind", [False, True])
+def test_a_second_opinion_is_no_correction(workspace, tmp_path, blind):
+    path = lab_file(tmp_path / "a.eaf")
+    import_annotations(path, workspace, mapping=replace(MAPPING, reviewed="span"))
+    if blind:
+        nothing, person = Labels(reviewed=(Span(0, 10_000),)), persons.every(workspace)[0]
+        codings.start(workspace, person.id, "JS", nothing, origin="nothing", blind=True)
+    else:
+        (tmp_path / "talk.txt").write_text("host\t\t1.0\t9.0\t\n")
+        import_annotations(tmp_path / "talk.txt", workspace, coder="JS")
+    result, tiers = written_back(workspace, tmp_path)
+    assert tiers["Blick"] == BLICK
+    assert "'JS' also coded" in result.notes[0]
+
+
+def test_work_in_elan_since_the_import_is_kept_or_named(workspace, tmp_path):
+    path = lab_file(tmp_path / "a.eaf")
+    import_annotations(path, workspace, mapping=MAPPING)
+    path.write_text(path.read_text().replace("hallo", "hallo du"))
+    assert written_back(workspace, tmp_path)[1]["speech"] == [(100, 700, "hallo du")]
+    path.write_text(path.read_text().replace(">Boden<", ">Mutter<"))
+    result, tiers = written_back(workspace, tmp_path)
+    assert tiers["Blick"] == BLICK
+    assert "Import it again" in result.notes[0]
 
 
 def test_labels_from_no_elan_file_are_refused(workspace, tmp_path):

@@ -17,8 +17,7 @@ def parse(path: Path, text: str) -> Document:
     header = tree.root.find("HEADER")
     if header is not None and header.get("TIME_UNITS", "milliseconds") != "milliseconds":
         raise tree.fault(header, "its times are not in milliseconds")
-    spans = _aligned_spans(tree)
-    _add_referring_spans(tree, spans)
+    spans = _spans(tree)
     tiers = tuple(
         Tier(
             tier.get("TIER_ID", ""),
@@ -37,6 +36,17 @@ def parse(path: Path, text: str) -> Document:
         for element in tree.root.iterfind("HEADER/MEDIA_DESCRIPTOR")
     )
     return Document(path, tiers, media)
+
+
+def spans_by_id(path: Path, text: str) -> dict[str | None, tuple[int, int]]:
+    """Each annotation's start and end."""
+    return {one.get("ANNOTATION_ID"): span for one, span in _spans(Tree(path, text)).items()}
+
+
+def _spans(tree: Tree) -> Spans:
+    spans = _aligned_spans(tree)
+    _add_referring_spans(tree, spans)
+    return spans
 
 
 def _annotations(tree: Tree, tier: Element, spans: Spans) -> Iterator[Annotation]:

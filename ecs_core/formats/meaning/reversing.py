@@ -1,133 +1,109 @@
 """From corrected labels back to the foreign tiers that they were read from, in their own words."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ecs_core.formats.document import Annotation, Document, Tier
+from ecs_core.formats.document import Annotation, Document, Tier, listed
 from ecs_core.formats.meaning.labelled import Labelled
 from ecs_core.formats.meaning.patterns import TierMap
-from ecs_core.formats.meaning.senses import Sense, is_bare, senses
-from ecs_core.formats.words import AWAY, fold
-from ecs_core.labels import CONTACT, Interval, Labels, Span, spans, splice
+from ecs_core.formats.meaning.vocabulary import Code, Vocabulary
+from ecs_core.labels import CONTACT, NOT_VISIBLE, UNCERTAIN, Interval, Labels, Span, spans, splice
 
-
-class Code(NamedTuple):
-    """How a file says something: by this value on this tier."""
-
-    tier: str
-    value: str
+_Coded = dict[Code, list[Span]]
+"""When each code applies."""
 
 
 class Corrected(NamedTuple):
     tiers: list[Tier]
     """Those that differ from the file's."""
     changed: tuple[Span, ...]
-    new_words: list[str]
-    """For what the file and the mapping have no word."""
+    notes: list[str]
 
 
 def corrected(document: Document, mapping: TierMap, read: Labelled, labels: Labels) -> Corrected:
-    """The tiers of `read`, changed only where the reviewed part of `labels` says something else."""
-    tiers = {tier.name: tier for tier in read.tiers}
-    codes = _codes(replace(document, tiers=read.tiers), mapping)
-    taken = {tier.name for tier in document.tiers if tier.annotations} - tiers.keys()
-    before, after = (_coded(one, codes, read, taken) for one in (read.labels, labels))
-    differing = [
-        span
-        for one, other in ((before, after), (after, before))
-        for code in one
-        for span in spans.subtract(one[code], other.get(code, ()))
-    ]
-    within = spans.intersect(labels.reviewed, [(document.start_ms, read.end_ms)])
-    changed = spans.intersect(differing, within)
-    if away := _away(codes, read):
-        after[away] = list(spans.subtract(changed, (s for some in after.values() for s in some)))
-    written = [code for code in after if spans.intersect(after[code], changed)]
-    for code in written:
-        tiers.setdefault(code.tier, replace(read.tiers[0], name=code.tier, annotations=()))
-    results = []
-    for tier in tiers.values():
-        new = [
-            Interval(*s, code.value)
-            for code in written
-            if code.tier == tier.name
-            for s in after[code]
-        ]
-        results.append(_spliced(tier, changed, new))
-    return Corrected(
-        [tier for tier in results if _rows(tier) != _rows(tiers[tier.name])],
-        changed,
-        [code.value or code.tier for code in written if code not in codes],
-    )
+    """The document's tiers, changed only where the reviewed part of `labels` differs from `read`."""
+    words = Vocabulary(document, mapping, read)
+    renamed = _renamed(labels, read.labels, words)
+    before, after = _coded(read.labels, words, {}), _coded(labels, words, renamed)
+    differing = spans.intersect(_differences(before, after), [(document.start_ms, read.end_ms)])
+    changed = spans.intersect(differing, labels.reviewed)
+    if words.away:
+        after[words.away] = list(spans.subtract(changed, (s for c in after.values() for s in c)))
+    written = {code: when for code, when in after.items() if spans.intersect(when, changed)}
+    present, like = {tier.name: tier for tier in document.tiers}, read.tiers[0]
+    names = dict.fromkeys([*(tier.name for tier in read.tiers), *(code.tier for code in written)])
+    old = [present.get(name) or replace(like, name=name, annotations=()) for name in names]
+    new = [_spliced(tier, changed, written) for tier in old]
+    notes = [f"Target {name!r} was taken for the file's {own!r}." for name, own in renamed.items()]
+    notes += _doubts(list(written), words)
+    if unreviewed_ms := spans.total_ms(differing) - spans.total_ms(changed):
+        notes.append(f"{unreviewed_ms / 1000:.1f} s differ but are not reviewed, and stay as is.")
+    different = [tier for tier, was in zip(new, old, strict=True) if _rows(tier) != _rows(was)]
+    return Corrected(different, changed, notes)
 
 
-def _codes(document: Document, mapping: TierMap) -> dict[Code, Sense]:
-    """The most used first, then those that only the mapping spells out."""
-    known = {
-        Code(tier.name, value): sense
-        for tier, of_values in senses(document, mapping, ask=False)
-        for value, sense in of_values.items()
+def _renamed(labels: Labels, read: Labels, words: Vocabulary) -> dict[str, str]:
+    """The file's name for each target that has another in `labels`, as after renaming it.
+
+    That is the target that shares most time with it, or the only one on both sides.
+    """
+    ours, theirs = _contact(labels), _contact(read)
+    strangers = [name for name in ours if words.code(CONTACT, name) not in words.senses]
+    claimed = {words.code(CONTACT, name) for name in (*ours, *(t.name for t in labels.targets))}
+    free = [name for name in words.targets if words.code(CONTACT, name) not in claimed]
+    shared_ms = {
+        (name, own): spans.total_ms(spans.intersect(ours[name], theirs.get(own, ())))
+        for name in strangers
+        for own in free
     }
-    codes = {
-        code: known[code]
-        for code in sorted(known, key=_used_ms(document.tiers).__getitem__, reverse=True)
-    }
-    names = {fold(tier.name): tier.name for tier in document.tiers}
-    for pattern, meaning in mapping.rules:
-        tier, _, value = pattern.partition("=")
-        if value and "*" not in value and fold(tier) in names:
-            codes.setdefault(Code(names[fold(tier)], value), Sense(meaning, value))
-    return codes
+    found: dict[str, str] = {}
+    for name, own in sorted(shared_ms, key=shared_ms.__getitem__, reverse=True):
+        alike = shared_ms[name, own] or len(ours) == len(words.targets) == 1
+        if alike and name not in found and own not in found.values():
+            found[name] = own
+    return found
 
 
-def _away(codes: dict[Code, Sense], read: Labelled) -> Code | None:
-    """`None` where the file mostly leaves a gap for looking away."""
-    code = next((code for code in codes if codes[code].meaning == AWAY), None)
-    coded = (row[:2] for tier in read.tiers for row in tier.annotations)
-    gaps_ms = spans.total_ms(spans.subtract(read.labels.reviewed, coded))
-    return code if code and _used_ms(read.tiers)[code] >= gaps_ms else None
-
-
-def _used_ms(tiers: Sequence[Tier]) -> Counter[Code]:
-    used: Counter[Code] = Counter()
-    for tier in tiers:
-        for start, end, value, _ in tier.annotations:
-            used[Code(tier.name, value)] += end - start
-    return used
-
-
-def _coded(
-    labels: Labels, codes: dict[Code, Sense], read: Labelled, taken: set[str]
-) -> dict[Code, list[Span]]:
-    """When each code applies. Looking away is left out, as is a target that does not count."""
-    contact, by_value = labels.contact_values, defaultdict(list)
+def _contact(labels: Labels) -> dict[str, list[Span]]:
+    """By the target's name."""
+    names, found = {v: labels.name_of(v) for v in labels.contact_values}, defaultdict(list)
     for row in labels.intervals:
-        by_value[row.value].append(row.span)
-    plain = by_value.keys() - {target.id for target in labels.targets}
-    coded: defaultdict[Code, list[Span]] = defaultdict(list)
-    for value in (value for value in by_value if value in contact or value in plain):
-        code = _code(
-            CONTACT if value in contact else value, labels.name_of(value), codes, read.tiers
-        )
-        while code.tier in taken:  # Someone else's tier has the name that a new one would get.
-            code = code._replace(tier=f"{code.tier}@{read.person}")
-        coded[code] += by_value[value]
+        if row.value in names:
+            found[names[row.value]].append(row.span)
+    return found
+
+
+def _coded(labels: Labels, words: Vocabulary, renamed: dict[str, str]) -> _Coded:
+    """Looking away is left out, as is a target that does not count."""
+    coded = defaultdict(list)
+    for name, when in _contact(labels).items():
+        coded[words.code(CONTACT, renamed.get(name, name))] += when
+    for value in (UNCERTAIN, NOT_VISIBLE):
+        coded[words.code(value, value)] += [r.span for r in labels.intervals if r.value == value]
     return dict(coded)
 
 
-def _code(meaning: str, name: str, codes: dict[Code, Sense], tiers: Sequence[Tier]) -> Code:
-    alike = [code for code in codes if codes[code].meaning == meaning]
-    if meaning == CONTACT and (name != CONTACT or len(alike) > 1):
-        by_target = {fold(codes[code].target): code for code in reversed(alike)}
-        alike = [by_target[target] for target in (fold(name), "") if target in by_target]
-    valued = [Code(tier.name, name) for tier in tiers if not is_bare(tier)]
-    return (*alike, *valued, Code(name, ""))[0]
+def _differences(first: _Coded, second: _Coded) -> Iterator[Span]:
+    for one, other in ((first, second), (second, first)):
+        for code, when in one.items():
+            yield from spans.subtract(when, other.get(code, ()))
 
 
-def _spliced(tier: Tier, where: Sequence[Span], new: Sequence[Interval]) -> Tier:
+def _doubts(written: Sequence[Code], words: Vocabulary) -> Iterator[str]:
+    if new := [code.value or code.tier for code in written if code not in words.senses]:
+        yield f"The file had no word for {listed(new)}; check it in ELAN."
+    if words.away and words.away in written and len(words.for_away) > 1:
+        chosen = words.away.value or words.away.tier
+        yield f"Of the file's words for looking away, {chosen!r} was written; check it in ELAN."
+
+
+def _spliced(tier: Tier, where: Sequence[Span], coded: _Coded) -> Tier:
     old = Labels(tuple(Interval(*row[:3]) for row in tier.annotations if row[0] < row[1]))
+    new = [
+        Interval(*s, code.value) for code in coded if code.tier == tier.name for s in coded[code]
+    ]
     points = [row for row in tier.annotations if row.start_ms == row.end_ms]
     rows = [Annotation(*row[:3]) for row in splice(old, where, new).intervals]
     return replace(tier, annotations=tuple(sorted([*rows, *points])))

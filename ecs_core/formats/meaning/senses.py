@@ -20,6 +20,7 @@ from ecs_core.labels import CONTACT, NOT_VISIBLE, UNCERTAIN
 
 _PAPER_TARGET = re.compile(r"host ?\d*|camera")
 _GAZE_TIER = re.compile(rf".*(gaze|look|eye).*|contact|label|{PREDICTION}.*|")
+_UNKNOWN = (UNCERTAIN, NOT_VISIBLE)
 _FLAGGED = {True: CONTACT, False: AWAY, None: UNCERTAIN}
 
 
@@ -42,8 +43,9 @@ Senses = dict[str, Sense]
 
 
 def foreign_tiers(document: Document) -> list[Tier]:
-    """Those that are not ours and hold an annotation with a length."""
-    return [_told_apart(t) for t in document.tiers if t.values and not own.source_of(t.name)]
+    """Those that are not ours and hold an annotation with a length. A retired one is out of date."""
+    theirs = (t for t in document.tiers if not (own.source_of(t.name) or own.is_retired(t.name)))
+    return [_told_apart(tier) for tier in theirs if tier.values]
 
 
 def senses(document: Document, mapping: TierMap, *, ask: bool = True) -> list[tuple[Tier, Senses]]:
@@ -60,8 +62,7 @@ def senses(document: Document, mapping: TierMap, *, ask: bool = True) -> list[tu
         known = ({} if has_ours else evident(tier)) | said
         told = told or (bool(said) and not mapping.strict)
         if any(sense.meaning != IGNORE for sense in known.values()):
-            default = Sense(AWAY, stated=False)
-            found.append((tier, {value: known.get(value, default) for value in tier.values}))
+            found.append((tier, {one: known.get(one) or _unmapped(one) for one in tier.values}))
         elif not known:
             rest.append(tier)
     if ask and not has_ours:
@@ -83,7 +84,8 @@ def evident(tier: Tier) -> Senses:
     if tier.contact:
         flags = dict(zip((row.value for row in tier.annotations), tier.contact, strict=True))
         return {value: _flagged(value, flags[value]) for value in tier.values}
-    if is_bare(tier) and (sense := _sense_of(tier.name)):
+    label = tier.name.partition("@")[0]  # ELAN's way to give each participant such a tier
+    if is_bare(tier) and (sense := _sense_of(label if label in _UNKNOWN else tier.name)):
         return dict.fromkeys(tier.values, sense)
     if not _GAZE_TIER.fullmatch(words.word(tier.name)):
         return {}
@@ -99,6 +101,11 @@ def may_be_gaze(tier: Tier) -> bool:
 def is_bare(tier: Tier) -> bool:
     """Its name says it all. A TextGrid repeats the name where the value is empty."""
     return all(fold(value) in ("", fold(tier.name)) for value in tier.values)
+
+
+def target_of(name: str) -> str:
+    """Empty where the name only says that there is contact."""
+    return "" if words.answer(name) == CONTACT else name.strip()
 
 
 def _told_apart(tier: Tier) -> Tier:
@@ -121,7 +128,7 @@ def _stated(document: Document, tier: Tier, rules: Sequence[Rule]) -> Senses:
     known, by_tier, rules = {}, [], [rule for rule in rules if rule.may_fit(tier.name)]
     for value in tier.values if rules else ():
         if rule := next((rule for rule in rules if rule.fits(tier.name, value)), None):
-            target = _target(value if rule.of_value and value else tier.name)
+            target = target_of(value if rule.of_value and value else tier.name)
             known[value] = Sense(rule.meaning, target)
             by_tier += [value] * (rule.meaning == CONTACT and not rule.of_value)
     if len({fold(value) for value in by_tier} - {"", fold(tier.name)}) > 1:
@@ -134,20 +141,21 @@ def _stated(document: Document, tier: Tier, rules: Sequence[Rule]) -> Senses:
     return known
 
 
+def _unmapped(value: str) -> Sense:
+    """Of a value that the mapping leaves out of a tier that it covers."""
+    return Sense(value) if value in _UNKNOWN else Sense(AWAY, stated=False)
+
+
 def _flagged(value: str, flag: bool | None) -> Sense:
-    if not flag and (meaning := words.meaning(value)) in (UNCERTAIN, NOT_VISIBLE):
+    if not flag and (meaning := words.meaning(value)) in _UNKNOWN:
         return Sense(meaning)
-    return Sense(_FLAGGED[flag], _target(value))
+    return Sense(_FLAGGED[flag], target_of(value))
 
 
 def _sense_of(text: str) -> Sense | None:
     if _PAPER_TARGET.fullmatch(word := words.word(text)):
         return Sense(CONTACT, word)
     return Sense(meaning) if (meaning := words.meaning(text)) else None
-
-
-def _target(name: str) -> str:
-    return "" if words.answer(name) == CONTACT else name.strip()
 
 
 def _ask(document: Document, tiers: Sequence[Tier]) -> EcsError:

@@ -74,8 +74,10 @@ class Locator:
             return [], ""
         places, rest = self.index.within_name(document)
         given = word(self.choices.run or self.choices.coder or "")
-        of_model = document.predicted and not any(map(str.isdigit, rest))
-        if places and not (of_model or word(rest) == given):
+        shared = len(self._folders) > 1 and all(rest in stem for stem in self._folders)
+        # Under a name that the user gives, nothing would show that one file's rest was dropped.
+        plausible = (shared or not given) and not self.index.may_name_a_video(rest)
+        if places and not ((document.predicted and plausible) or word(rest) == given):
             option = "--run" if document.predicted else "--coder"
             raise EcsError(
                 document.path,

@@ -14,6 +14,7 @@ from ecs_core.workspace.videos import Video
 
 Parts = tuple[str, ...]
 _EXTENSION = re.compile(r"\.(?:[a-z][a-z0-9]{1,3}|3gp)\Z", re.IGNORECASE)
+_GAP = re.compile("[ _.-]+")
 _NUMBER = re.compile(r"\d+")
 
 
@@ -31,11 +32,13 @@ class VideoIndex:
         self._by_grandparent: defaultdict[tuple[Parts, str], list[Video]] = defaultdict(list)
         self._series: defaultdict[tuple[Parts, int, str], set[str]] = defaultdict(set)
         """By tail, levels up and a folder's name without its numbers: the folders there are."""
+        self._words: set[str] = set()
         for video in videos:
             self.add(video)
 
     def add(self, video: Video) -> None:
         *folders, name = _parts(video.path or video.name)
+        self._words.update(_GAP.split(without_extension(name)))
         tails = {
             (*folders[first:], last)
             for first in range(len(folders) + 1)
@@ -84,12 +87,17 @@ class VideoIndex:
     def within_name(self, document: Document) -> tuple[list[Place], str]:
         """The videos with the longest name that begins or ends the file's, and the rest of that."""
         *folders, stem = _parts(document.path.absolute().with_suffix(""))
-        halves = [(stem[: gap.start()], stem[gap.end() :]) for gap in re.finditer("[ _.-]+", stem)]
+        halves = [(stem[: gap.start()], stem[gap.end() :]) for gap in _GAP.finditer(stem)]
         splits = [split for half in halves if all(half) for split in (half, half[::-1])]
         for name, rest in sorted(splits, key=lambda split: -len(split[0])):
             if found := self._closest((*folders, name), exact=True)[1]:
                 return [Place(video, None) for video in found], rest
         return [], ""
+
+    def may_name_a_video(self, rest: str) -> bool:
+        """Whether it could tell recordings apart: `2`, `b`, or `post` beside a `P01_post.mp4`."""
+        numbered = len(rest) == 1 or bool(_NUMBER.search(rest))
+        return numbered or not self._words.isdisjoint(_GAP.split(rest))
 
     def _linked(self, document: Document) -> list[Place]:
         """Sound files count only where no video is linked."""
