@@ -1,6 +1,7 @@
 """Imported files' tiers as they were read, and which codings came from which file."""
 
 import json
+import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable
@@ -123,6 +124,20 @@ def homes(workspace: Workspace) -> dict[int, Home]:
 
 def set_home(workspace: Workspace, coding_id: int, home: Home) -> None:
     settings.put(workspace, f"coding_home/{coding_id}", home)
+
+
+def names_person(workspace: Workspace, coding_id: int, name: str) -> bool:
+    """Whether the tiers that a coding came from have this participant, or this word in a name."""
+    rows = workspace.query(
+        f"SELECT t.name, t.participant {_FROM} JOIN imported_codings o ON o.file = i.file"
+        " JOIN codings c ON c.id = o.coding_id"
+        " JOIN persons p ON p.id = c.person_id AND p.video_id = v.id WHERE c.id = ?",
+        coding_id,
+    )
+    home = settings.get(workspace, f"coding_home/{coding_id}")
+    word = re.compile(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", re.IGNORECASE)
+    theirs = (row for row in rows if not home or row[0] in Home(*home).tiers)
+    return any(word.search(f"{tier} {participant}") for tier, participant in theirs)
 
 
 def mark_unnamed(workspace: Workspace, person_id: int) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ecs_core.errors import EcsError
 from ecs_core.tracks import Ints
+from ecs_core.workspace.codings import Coding
 from ecs_core.workspace.database import Workspace
 
 AS_LONG = 0.9
@@ -110,6 +111,12 @@ def retire(workspace: Workspace, person_id: int, heir_id: int | None = None) -> 
             "DELETE FROM person_questions WHERE ? IN (person_id, other_id) OR person_id = other_id",
             (person_id,),
         )
+
+
+def keep_edit_time(workspace: Workspace, coding: Coding) -> None:
+    """After a coding has followed its person. The time decides which coding results use."""
+    with workspace.write() as db:
+        db.execute("UPDATE codings SET updated_at = ? WHERE id = ?", (coding.updated_at, coding.id))
 
 
 def tracklets(workspace: Workspace, person_id: int) -> list[Tracklet]:

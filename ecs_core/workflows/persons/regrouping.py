@@ -14,7 +14,8 @@ from ecs_core.errors import EcsError
 from ecs_core.labels import FrameTable, Labels, Span, spans
 from ecs_core.workflows.discover import METHODS
 from ecs_core.workflows.persons.labels import Side, combined, retargeted, taken_over, without
-from ecs_core.workspace import Workspace, bin, codings, persons, runs, team, videos
+from ecs_core.workspace import Workspace, bin, codings, imports, persons, runs, team, videos
+from ecs_core.workspace.codings import Coding
 from ecs_core.workspace.persons import Person, Tracklet
 
 UNNAMED = "unnamed"
@@ -42,6 +43,9 @@ def rename(workspace: Workspace, names: Mapping[Person, str]) -> list[Person]:
         if taken.count(new.name.casefold()) > 1:
             remedy = "Choose another name, or merge the two."
             raise EcsError(new.name, "someone in this video has that name", remedy)
+    for old, new in changes.items():
+        if new.name.casefold() != old.name.casefold() and old.name.casefold() in taken:
+            _check_name_may_pass_on(workspace, old)
     persons.update(workspace, *changes.values())
     action = ", ".join(f"{old.name} is now {new.name}" for old, new in changes.items())
     _retarget(workspace, changes, action)
@@ -86,6 +90,18 @@ def split(workspace: Workspace, old: Person, numbers: Set[int]) -> Person:
     return new
 
 
+def _check_name_may_pass_on(workspace: Workspace, person: Person) -> None:
+    """Labels that a file gave to "child" would stay with this face and pass for the other's."""
+    for coding in codings.of_person(workspace, person.id):
+        if imports.names_person(workspace, coding.id, person.name):
+            raise EcsError(
+                person.name,
+                f"{coding.coder}'s labels were imported for “{person.name}”, and would stay with"
+                " the face that loses this name",
+                "Put them in the bin under Workspace → History, swap, and import them again.",
+            )
+
+
 def _split_labels(
     workspace: Workspace, old: Person, new: Person, gone: tuple[Span, ...], rest: tuple[Span, ...]
 ) -> None:
@@ -107,7 +123,7 @@ def _split_labels(
             run_id=run_ids.get(began or ""),
             blind=coding.blind,
         )
-        _change(workspace, coding.id, partial(without, where=gone), f"split off {new.name}")
+        _change(workspace, coding, partial(without, where=gone), f"split off {new.name}")
 
 
 def _merge_codings(workspace: Workspace, faces: dict[int, tuple[Span, ...]]) -> None:
@@ -124,7 +140,7 @@ def _merge_codings(workspace: Workspace, faces: dict[int, tuple[Span, ...]]) -> 
             made = (run for run in runs.of_person(workspace, other_id) if run.name in METHODS)
             extra = next((runs.labels(workspace, run.id) for run in made), extra)
         join = partial(_join, faces[base.person_id], Side(extra, faces[other_id]))
-        _change(workspace, base.id, join, "merge persons")
+        _change(workspace, base, join, "merge persons")
 
 
 def _join(faces: tuple[Span, ...], extra: Side, labels: Labels) -> Labels:
@@ -152,7 +168,7 @@ def _retarget(workspace: Workspace, changes: Mapping[Person, Person], action: st
     follow = partial(retargeted, changes=changes)
     for person in persons.of_video(workspace, next(iter(changes)).video_id, with_ignored=True):
         for coding in codings.of_person(workspace, person.id):
-            _change(workspace, coding.id, follow, action)
+            _change(workspace, coding, follow, action)
         for run in reversed(runs.of_person(workspace, person.id)):
             labels = runs.labels(workspace, run.id)
             if follow(labels) != labels:
@@ -161,9 +177,12 @@ def _retarget(workspace: Workspace, changes: Mapping[Person, Person], action: st
 
 
 def _change(
-    workspace: Workspace, coding_id: int, how: Callable[[Labels], Labels], action: str
+    workspace: Workspace, coding: Coding, how: Callable[[Labels], Labels], action: str
 ) -> None:
-    codings.change(workspace, coding_id, how, author=team.owner(workspace).name, action=action)
+    """This is nobody's coding work, so it must not change which coding opens or is exported."""
+    author = f"{team.owner(workspace).name} (persons)"
+    codings.change(workspace, coding.id, how, author=author, action=action)
+    persons.keep_edit_time(workspace, coding)
 
 
 def _together(workspace: Workspace, first: Person, second: Person, frames: FrameTable) -> bool:
