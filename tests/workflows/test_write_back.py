@@ -74,7 +74,7 @@ def test_only_what_was_corrected_changes(workspace, tmp_path, origin_ms):
     correct(workspace, *((start + origin_ms, end + origin_ms, to) for start, end, to in changes))
     result, tiers = written_back(workspace, tmp_path)
     (file,) = result.files
-    assert (file.path.name, file.holds) == (path.name, "Blick: 2.0 s corrected by KM")
+    assert (file.path.name, file.holds) == (path.name, "Blick: 2.0 s corrected (coder KM)")
     assert tiers == {
         "default": [],
         "speech": [(100, 700, "hallo")],
@@ -111,6 +111,19 @@ def test_a_rare_word_is_not_used_where_looking_away_is_mostly_a_gap(workspace, t
     import_annotations(lab_file(tmp_path / "a.eaf", rows), workspace, mapping=MAPPING)
     correct(workspace, (0, 1000, None))
     assert written_back(workspace, tmp_path)[1]["Blick"] == [(1000, 5000, "Mutter"), rows[1]]
+
+
+@pytest.mark.parametrize(("rare", "written"), [("away", "away"), ("floor", "toy")])
+def test_of_several_words_for_looking_away_the_plain_one_is_used(
+    workspace, tmp_path, rare, written
+):
+    rows = [(0, 5000, "Mutter"), (5000, 9000, "toy"), (9000, 10_000, rare)]
+    (tmp_path / "talk.eaf").write_text(eaf_text({"Blick": rows}))
+    import_annotations(tmp_path / "talk.eaf", workspace, mapping=MAPPING)
+    correct(workspace, (0, 1000, None))
+    result, tiers = written_back(workspace, tmp_path)
+    assert tiers["Blick"][0] == (0, 1000, written)
+    assert any("'toy' was written" in note for note in result.notes) == (written == "toy")
 
 
 def test_tiers_that_are_their_own_label_gain_the_ones_that_they_lack(workspace, tmp_path):

@@ -23,7 +23,7 @@ class Corrected(NamedTuple):
 
 
 def corrected(document: Document, mapping: TierMap, read: Labelled, labels: Labels) -> Corrected:
-    """The document's tiers, changed only where the reviewed part of `labels` differs from `read`."""
+    """The tiers, changed only where the reviewed part of `labels` differs from `read`."""
     words = Vocabulary(document, mapping, read)
     renamed = _renamed(labels, read.labels, words)
     before, after = _coded(read.labels, words, {}), _coded(labels, words, renamed)

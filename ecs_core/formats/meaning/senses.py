@@ -43,7 +43,7 @@ Senses = dict[str, Sense]
 
 
 def foreign_tiers(document: Document) -> list[Tier]:
-    """Those that are not ours and hold an annotation with a length. A retired one is out of date."""
+    """Those that hold an annotation with a length, and are neither ours nor retired."""
     theirs = (t for t in document.tiers if not (own.source_of(t.name) or own.is_retired(t.name)))
     return [_told_apart(tier) for tier in theirs if tier.values]
 

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
+from ecs_core.formats import words
 from ecs_core.formats.document import Document, Tier
 from ecs_core.formats.meaning.labelled import Labelled
 from ecs_core.formats.meaning.patterns import TierMap, rules_for, wildcard
@@ -34,10 +35,13 @@ class Vocabulary:
         """The most used first."""
         contact = (sense.target for sense in self.senses.values() if sense.meaning == CONTACT)
         self.targets = list(dict.fromkeys(name or CONTACT for name in contact))
-        self.for_away = self._meaning(AWAY)
+        away = self._meaning(AWAY)
+        self.for_away = [c for c in away if words.meaning(c.value or c.tier) == AWAY] or away
+        """Only `away` where the file has that word, as `toy` says more than the coder did."""
         coded = (row[:2] for tier in read.tiers for row in tier.annotations)
         gaps_ms = spans.total_ms(spans.subtract(read.labels.reviewed, coded))
-        self.away = next((code for code in self.for_away if used_ms[code] >= gaps_ms), None)
+        worded = away and sum(used_ms[code] for code in away) >= gaps_ms
+        self.away = self.for_away[0] if worded else None
         """`None` where the file mostly leaves a gap for looking away."""
 
     def code(self, meaning: str, name: str) -> Code:

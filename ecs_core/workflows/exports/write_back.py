@@ -113,7 +113,7 @@ def _content(workspace: Workspace, corrections: Sequence[_Correction], path: Pat
         result = corrected(document, mapping, read[0], codings.labels(workspace, coding.id))
         moved = replace(document, tiers=tuple(result.tiers)).shifted(-original.origin_ms)
         text = with_corrected(text, moved)
-        change = f"{spans.total_ms(result.changed) / 1000:.1f} s corrected by {coding.coder}"
+        change = f"{spans.total_ms(result.changed) / 1000:.1f} s corrected (coder {coding.coder})"
         holds.append(f"{', '.join(home.tiers)}: {change if result.changed else 'unchanged'}")
         notes += result.notes
         if others:
