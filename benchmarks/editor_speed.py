@@ -11,7 +11,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import typer
-from playwright.sync_api import Page
+from playwright.sync_api import Page, expect
 from skimage.data import astronaut
 
 from benchmarks import timing
@@ -159,6 +159,7 @@ def smoothness(editor: Editor, seconds: float) -> None:
 
 def measure(root: Path, saves: int) -> None:
     sent: list[object] = []
+    expect.set_options(timeout=60_000)
     with Server(root / "workspace") as server, chromium() as browser:
         page = browser.new_page(viewport=SCREEN)
         page.on("websocket", lambda socket: socket.on("framesent", lambda data: sent.append(data)))

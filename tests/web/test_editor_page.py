@@ -144,6 +144,12 @@ def test_a_link_opens_a_moment_and_the_page_reopens_where_the_coder_stopped(app,
     assert scene.coding() is None
 
 
+def test_the_editor_is_fetched_while_the_first_page_is_looked_at(app, page):
+    with page.expect_response("**/ecs/editor/*/main.js") as fetched:
+        page.goto(app[1].link("/"))
+    assert "immutable" in fetched.value.headers["cache-control"]
+
+
 def test_one_key_opens_the_next_person_who_is_not_finished(app, scene, page):
     finished, waiting = add_person(app[0], seconds=1), add_person(app[0], "waiting.mp4")
     codings.start(app[0], finished.id, "coder1", Labels(reviewed=(Span(0, 1000),)), origin="a file")

@@ -25,13 +25,12 @@ BASE = f"/ecs/editor/{hashlib.sha256(repr(_SOURCES).encode()).hexdigest()[:12]}"
 """It changes with the sources, so a browser may keep them for good."""
 
 # Asking for all modules at once saves a round trip for each level of imports.
-_LOAD = f"""
-const base = `${{location.origin}}{BASE}`;
-const modules = {json.dumps([name for name in _SOURCES if name.endswith(".js")])};
-const loading = Promise.all(modules.map((name) => import(`${{base}}/${{name}}`)));
+_MODULES = json.dumps([f"{BASE}/{name}" for name in _SOURCES if name.endswith(".js")])
+_LOAD = f"Promise.all({_MODULES}.map((path) => import(location.origin + path)))"
+_MOUNT = f"""
+await {_LOAD};
+export default (await import(location.origin + "{BASE}/main.js")).mount;
 """
-_MOUNT = _LOAD + "await loading; export default (await import(`${base}/main.js`)).mount;"
-_PRELOAD = _LOAD + "loading.catch(() => {}); export default () => {};"
 
 
 def editor(workspace: Workspace, person: Person, viewer: Viewer, coder: str) -> None:
@@ -51,8 +50,10 @@ def editor(workspace: Workspace, person: Person, viewer: Viewer, coder: str) -> 
 
 
 def preload() -> None:
-    """Have the browser fetch the editor while the user looks at another page."""
-    st.components.v2.component("ecs_editor_preload", js=_PRELOAD)(key="editor_preload")
+    """Have the browser fetch the editor, and Streamlit's code for components, ahead of time."""
+    # A busy browser may take the component down before it has run. A script runs at once.
+    st.html(f"<script>{_LOAD}.catch(() => {{}})</script>", unsafe_allow_javascript=True)
+    st.components.v2.component("ecs_nothing", js="export default () => {};")(key="nothing")
 
 
 async def _source(request: Request) -> Response:
