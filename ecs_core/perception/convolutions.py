@@ -16,7 +16,8 @@ Network = TypeVar("Network", bound=nn.Module)
 def for_inference(network: Network) -> Network:
     """A copy, on the same device, that is fastest on maps with their channels last in memory.
 
-    A batch norm that is registered right after a convolution must be what that one feeds.
+    For networks like ResNets: their convolutions keep a map's size but for the stride, and are
+    not grouped or dilated. A batch norm registered right after one is what that one feeds.
     """
     network = deepcopy(network).eval().requires_grad_(False)
     for parent in list(network.modules()):
@@ -24,7 +25,7 @@ def for_inference(network: Network) -> Network:
             if isinstance(conv, nn.Conv2d) and isinstance(norm, nn.BatchNorm2d):
                 setattr(parent, first, fuse_conv_bn_eval(conv, norm))
                 setattr(parent, second, nn.Identity())
-    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network.to(memory_format=torch.channels_last)
     for name, conv in list(network.named_modules()):
         if isinstance(conv, nn.Conv2d) and conv.weight.is_cpu:
             if conv.kernel_size == (1, 1):
@@ -41,10 +42,9 @@ class OneByOne(nn.Sequential):
     """
 
     def forward(self, images: Tensor) -> Tensor:
-        layers = super().forward
-        return (
-            torch.cat([layers(one) for one in images.split(1)]) if images.is_cpu else layers(images)
-        )
+        if not images.is_cpu:
+            return super().forward(images)
+        return torch.cat(list(map(super().forward, images.split(1))))
 
 
 class _Pointwise(nn.Module):
@@ -57,4 +57,5 @@ class _Pointwise(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         pixels = x.permute(0, 2, 3, 1)[:, :: self._stride, :: self._stride].contiguous()
-        return (pixels @ self._kernel).add_(self._bias).permute(0, 3, 1, 2)
+        mixed = pixels @ self._kernel
+        return (mixed if self._bias is None else mixed.add_(self._bias)).permute(0, 3, 1, 2)

@@ -4,11 +4,12 @@ import hashlib
 import re
 import shutil
 import time
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from filelock import AcquireReturnProxy, FileLock, Timeout
+from filelock import FileLock, Timeout
 
 from ecs_core.errors import EcsError
 from ecs_core.files import PARTIAL_PREFIX, PathLike, atomic
@@ -95,7 +96,7 @@ def check_name(workspace: Workspace, name: str, *, overwrite: bool) -> None:
         )
 
 
-def claim(workspace: Workspace, name: str) -> AcquireReturnProxy:
+def claim(workspace: Workspace, name: str) -> AbstractContextManager[object]:
     """Hold a name for the length of a `with` block."""
     lock = FileLock(workspace.root / "locks" / model_file(workspace, name).stem)
     try:

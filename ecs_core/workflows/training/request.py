@@ -110,8 +110,8 @@ def outline(workspace: Workspace, asked: Request) -> str:
     chosen, reviewed, tested = map(len, select(workspace, asked.settings, asked.test_on))
     held_out = tested or int(HELD_OUT_SHARE * chosen)
     return (
-        f"Videos: {chosen}, with reviewed labels in {reviewed or 'none'} and the teacher's machine"
-        f" labels elsewhere. Held out for testing: {held_out or 'none'}."
+        f"It reads {chosen} {'video' if chosen == 1 else 'videos'}, {reviewed or 'none'} reviewed,"
+        f" and holds {held_out or 'none'} out to test on. A teacher labels what is not reviewed."
     )
 
 
