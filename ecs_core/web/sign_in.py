@@ -18,7 +18,7 @@ _QUESTION = """<!doctype html><html lang="en"><title>ECS Studio</title>
 <b>private window</b> or in another browser.
 <p><a href="/">Stay {before}</a>
 <p><a href="{switch}">Switch to {after}</a>, after closing the app’s other tabs.
-To switch back, open {way_back} again."""
+The way back is {way_back}."""
 
 
 def answer(request: HTTPConnection, viewer: Viewer, token: str) -> Response:

@@ -38,10 +38,7 @@ def next_steps(workspace: Workspace, entries: Sequence[Entry]) -> None:
             st.button("No", on_click=background.forget_elan_folder, args=[workspace])
     if sum(map(_awaits_names, entries)) > 1:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption(
-                "Does each seat have its role? Then say once, for all videos, who is who.",
-                width="content",
-            )
+            st.caption("Same seating in every video? Name everyone at once.", width="content")
             if st.button(toolbar.BY_SEAT):
                 toolbar.open_tool(workspace, toolbar.BY_SEAT)
 
