@@ -14,7 +14,7 @@ from ecs_core.labels import Span, Target
 from ecs_core.video.decode import frame_rgb
 from ecs_core.video.probe import probe
 from ecs_core.workflows.agreement import double_code
-from ecs_core.workflows.consensus import merge_coders
+from ecs_core.workflows.consensus import disagreements, merge_coders, settle
 from ecs_core.workflows.report import report
 from ecs_core.workflows.reports.video import kept_copy, labelled_video, labelled_videos
 from ecs_core.workspace import codings, imports, persons, runs, videos
@@ -191,6 +191,17 @@ def test_it_warns_when_a_coder_has_gone_on_past_the_consensus(workspace, person)
     assert not report(workspace).warnings
     codings.change(workspace, ann.id, lambda _: drawn("##.........."), author="ann", action="edit")
     assert "1 person since the consensus" in report(workspace, coder="consensus").warnings[0]
+
+
+def test_it_warns_while_the_consensus_has_open_disagreements(workspace, person):
+    add_coding(workspace, person, "ann", "####....#..#")
+    add_coding(workspace, person, "bob", "###.........")
+    first, *rest = disagreements(workspace)
+    settle(workspace, [first], "bob")
+    (warning,) = report(workspace).warnings
+    assert "2 open disagreements" in warning
+    settle(workspace, rest, "ann")
+    assert not report(workspace).warnings
 
 
 def test_re_annotated_stretches_count_as_unreviewed_labels(workspace, person):

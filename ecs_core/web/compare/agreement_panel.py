@@ -13,6 +13,10 @@ from ecs_core.workflows.agreement import Agreement, CoderPair, agreement, double
 from ecs_core.workflows.wording import counted, number
 from ecs_core.workspace import Workspace, videos
 
+_FRAME_HELP = (
+    "Contact against no contact, where both reviewed and could judge; undefined if both gave one"
+    " answer throughout. From three videos on, the 95% interval follows in brackets."
+)
 _EVENT_HELP = (
     f"Bouts and look-aways are linked when they share {EVENT_OVERLAP:.0%} of the longer one."
     " Unlinked ones count against agreement, so it is stricter than the kappa per frame."
@@ -42,13 +46,14 @@ def _figures(found: Agreement) -> None:
     else:
         title = f"Krippendorff's alpha per frame, {len(found.coders)} coders"
         st.metric(title, number(found.alpha, 2), border=True, width=360)
-        config = {"Kappa per event": st.column_config.TextColumn(help=_EVENT_HELP)}
+        config = {
+            "Kappa per frame": st.column_config.TextColumn(help=_FRAME_HELP),
+            "Kappa per event": st.column_config.TextColumn(help=_EVENT_HELP),
+        }
         st.dataframe(list(map(_row, found.pairs)), hide_index=True, column_config=config)
     st.caption(
         "Report kappa per frame for shares of time, and kappa per event for numbers or lengths of"
-        " bouts; the methods paragraph on Report has both. They compare contact with no contact"
-        " where both coders reviewed and could judge. An interval takes three videos, and kappa is"
-        " undefined where both gave one answer throughout."
+        " bouts. The methods paragraph on Report has both."
     )
     for pair in found.pairs:
         for caveat in pair.caveats():
@@ -62,7 +67,7 @@ def _one_pair(pair: CoderPair) -> None:
         f" {number(pair.unclear_pct, 1, '%')} of the frames left out as unclear."
     )
     kappa, events, raw = st.columns(3)
-    kappa.metric("Cohen's kappa per frame (95% interval)", _kappa(pair), border=True)
+    kappa.metric("Cohen's kappa per frame", _kappa(pair), border=True, help=_FRAME_HELP)
     events.metric("Kappa per event", number(pair.event_kappa, 2), border=True, help=_EVENT_HELP)
     raw.metric("Frames that agree", number(pair.agreement_pct, 1, "%"), border=True)
 
@@ -72,7 +77,7 @@ def _row(pair: CoderPair) -> dict[str, object]:
         "Coders": f"{pair.first} and {pair.second}",
         "Videos": pair.videos,
         "Agreement": number(pair.agreement_pct, 1, "%"),
-        "Kappa per frame (95% interval)": _kappa(pair),
+        "Kappa per frame": _kappa(pair),
         "Kappa per event": number(pair.event_kappa, 2),
         "Left out as unclear": number(pair.unclear_pct, 1, "%"),
         "Persons coded blind": f"{pair.blind_persons} of {pair.persons}",
@@ -95,6 +100,7 @@ def _by_video(workspace: Workspace, found: Agreement) -> None:
         for one in found.by_video
     ]
     config = {
+        "Coders": st.column_config.TextColumn() if found.pairs[1:] else None,
         "Frames that agree": st.column_config.NumberColumn(format="%.1f%%"),
         "Kappa per frame": st.column_config.NumberColumn(format="%.2f"),
     }

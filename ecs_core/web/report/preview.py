@@ -52,7 +52,7 @@ _NUMBERS = {
 }
 _OF_PERSONS = (
     *("video", "person", "contact_pct", "contact_bouts", "contact_mean_s"),
-    *("partner_pct", "mutual_gaze_pct", "duration_s", "visible_s", "reviewed_pct", "source"),
+    *("partner_pct", "mutual_gaze_pct", "duration_s", "visible_s", "source"),
 )
 _MOST_ROWS = 2000
 

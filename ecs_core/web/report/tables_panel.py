@@ -29,14 +29,14 @@ def tables_panel(workspace: Workspace) -> None:
         bin_s = st.number_input(
             "Time bins, s", 1, value=None, step=10, placeholder="None", width=170
         )
-        tiers = imports.tier_names(workspace)
-        episodes = st.multiselect(
-            "Episodes from an imported tier",
-            tiers,
-            placeholder="Such as speaking and listening" if tiers else "No tier has been imported",
-            disabled=not tiers,
-            width=340,
-        )
+        episodes: list[str] = []
+        if tiers := imports.tier_names(workspace):
+            episodes = st.multiselect(
+                "Episodes from an imported tier",
+                tiers,
+                placeholder="Such as speaking and listening",
+                width=340,
+            )
     everyone, windows = subjects(workspace, *choice), Windows.asked(workspace, bin_s, episodes)
     first = _first(everyone)
     told = remembered(

@@ -33,26 +33,34 @@ def account(
     origin = provenance(everyone)
     if absent := len(persons.every(workspace)) - len(everyone):
         origin += f" Left out, as they have no such labels: {counted(absent, 'person')}."
-    warnings = [*meant.warnings, *_outdated(workspace, everyone)]
+    warnings = [*meant.warnings, *_unfinished(workspace, everyone)]
     paragraph = methods(workspace, everyone, meant, agreed)
     return Account(origin, meant.definition, paragraph, warnings, agreed)
 
 
-def _outdated(workspace: Workspace, everyone: Sequence[Subject]) -> Iterator[str]:
+def _unfinished(workspace: Workspace, everyone: Sequence[Subject]) -> Iterator[str]:
+    """Where a consensus is behind its coders, or is used with disagreements still open."""
     settled = {coding.person_id: coding for coding in codings.by_coder(workspace, CONSENSUS)}
     shared = double_coded(workspace) if settled else {}
-    behind = [
-        one
-        for one in everyone
-        if one.source.coding
-        and (merged := settled.get(one.person.id))
-        and any(theirs.updated_at >= merged.updated_at for theirs in shared.get(one.person, ()))
-        and consensus.is_outdated(workspace, one.person)
-    ]
+    behind, undecided = [], 0
+    for one in everyone:
+        merged, theirs = settled.get(one.person.id), shared.get(one.person)
+        if not (one.source.coding and merged and theirs):
+            continue
+        edited = any(coding.updated_at >= merged.updated_at for coding in theirs)
+        if edited and consensus.is_outdated(workspace, one.person):
+            behind.append(one)
+        elif one.source.coding == merged and merged.reviewed_ms < one.video.duration_ms:
+            undecided += len(consensus.of_person(workspace, one.person))
     if behind:
         _, video_name, person, source = behind[0]
         yield (
             f"Coders have changed their labels of {counted(len(behind), 'person')} since the"
             f" consensus, such as {person.name} in {video_name}, for whom the tables use the labels"
             f" from {source.name}. Update the consensus on Compare, under Settle disagreements."
+        )
+    if undecided:
+        yield (
+            f"The consensus has {counted(undecided, 'open disagreement')}, so its figures may still"
+            " change. Finish it on Compare, under Settle disagreements."
         )
