@@ -11,9 +11,9 @@ from contextlib import contextmanager, suppress
 
 import httpx
 import psutil
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import ViewportSize, sync_playwright
 
-SCREEN = {"width": 1366, "height": 768}
+SCREEN: ViewportSize = {"width": 1366, "height": 768}
 
 
 def free_port():

@@ -89,7 +89,7 @@ def _chain(steps: Floats) -> Floats:
     count, places, _ = steps.shape
     length = isqrt(count) + 1
     blocks = np.resize(steps, (-(-count // length), length, places, places))
-    whole = np.eye(places)
+    whole: Floats = np.eye(places)
     for step in range(length):
         whole = _scaled(whole @ blocks[:, step])
     chances = np.ones((len(blocks), length, 1, places))

@@ -67,7 +67,7 @@ def _ranking(workspace: Workspace, rows: list[Ranked], chosen: Ranked | None) ->
         tone = "orange" if row.too_scattered else "gray"
         return f":{tone}-badge[{row.score:.0%}] {plain(names[row.video_id])}"
 
-    st.session_state["gaze-ranking"] = chosen.coding_id if chosen in listed.values() else None
+    st.session_state["gaze-ranking"] = next((i for i, row in listed.items() if row == chosen), None)
     place.radio(
         "Contact with stray gaze, worst first",
         listed,

@@ -39,7 +39,9 @@ def targets_tab(workspace: Workspace, view: View) -> None:
     best = sources.best_run(made.values())
     if best is None:
         st.info("This person has no run yet.")
-        st.button("Find targets", on_click=discover.label_person, args=[workspace, view.person])
+        if st.button("Find targets"):
+            discover.label_person(workspace, view.person)
+            st.rerun()
         return
     with st.container(horizontal=True, gap="medium"):
         left, middle, right = st.container(width=310), st.container(), st.container(width=200)
