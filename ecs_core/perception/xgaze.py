@@ -7,10 +7,10 @@ from typing import TypeVar
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torchvision.models import resnet18, resnet50
 
 from ecs_core.perception.convolutions import OneByOne, for_inference
 from ecs_core.perception.device import mixed_precision, on_each_core, shrinking
+from ecs_core.perception.resnet import resnet
 from ecs_core.tracks import Floats
 from ecs_core.video.picture import Pixels
 
@@ -22,14 +22,14 @@ MEAN, DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 def layout(weights: Mapping[str, T]) -> tuple[str, nn.Module, dict[str, T]]:
     """A checkpoint's architecture, an unfilled network, and the weights under its names."""
     if not any(name.startswith("gaze_network.") for name in weights):
-        return "resnet18", resnet18(num_classes=2), dict(weights)
+        return "resnet18", resnet("resnet18", 2), dict(weights)
     body = {
         name.removeprefix("gaze_network.").removeprefix("module."): value
         for name, value in weights.items()
         if ".fc." not in name  # ImageNet's classifier is still in the file, unused
     }
     renamed = {name.replace("gaze_fc.0.", "fc."): value for name, value in body.items()}
-    return "resnet50", resnet50(num_classes=2), renamed
+    return "resnet50", resnet("resnet50", 2), renamed
 
 
 class GazeNetwork:

@@ -4,12 +4,12 @@ from collections import OrderedDict
 from pathlib import Path
 from typing import NamedTuple
 
-import timm
 from torch import Tensor, nn
 
 from ecs_core.errors import EcsError
 from ecs_core.models.checkpoints import fill, read_foreign
 from ecs_core.perception.hub import from_hub
+from ecs_core.perception.resnet import resnet
 
 
 class Kind(NamedTuple):
@@ -57,9 +57,7 @@ class _Unit(nn.Module):
 def build(name: str) -> nn.Sequential:
     """With random weights: an IR-50's first three stages, or a ResNet's first two."""
     if name != "ir50":
-        whole = timm.create_model(name)
-        parts = ("conv1", "bn1", "act1", "maxpool", "layer1", "layer2")
-        return nn.Sequential(OrderedDict((part, getattr(whole, part)) for part in parts))
+        return nn.Sequential(OrderedDict([*resnet(name).named_children()][:6]))
     units = []
     for before, after, count in (64, 64, 3), (64, 128, 4), (128, 256, 14):
         units += [_Unit(before, after, 2), *(_Unit(after, after, 1) for _ in range(count - 1))]

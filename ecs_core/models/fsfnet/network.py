@@ -1,11 +1,10 @@
 """FSFNet (Ma et al. 2024): a CNN stem, then blocks that keep only the tokens [CLS] attends to."""
 
 import math
+from collections import OrderedDict
 from typing import NamedTuple
 
 import torch
-from timm.layers.drop import DropPath
-from timm.layers.mlp import Mlp
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -40,8 +39,15 @@ class Block(nn.Module):
         self.keep_rate = keep_rate
         self.norm1, self.norm2 = nn.LayerNorm(channels), nn.LayerNorm(channels)
         self.qkv, self.proj = nn.Linear(channels, 3 * channels), nn.Linear(channels, channels)
-        self.mlp = Mlp(channels, _MLP_RATIO * channels)
-        self.drop_path = DropPath(drop_path)
+        wide = _MLP_RATIO * channels
+        self.mlp = nn.Sequential(
+            OrderedDict(fc1=nn.Linear(channels, wide), act=nn.GELU(), fc2=nn.Linear(wide, channels))
+        )
+        self.dropout = nn.Dropout1d(drop_path)
+
+    def drop_path(self, branch: Tensor) -> Tensor:
+        """In training, a branch is left out for some of the faces."""
+        return self.dropout(branch.flatten(1)).view_as(branch)
 
     def forward(self, x: Tensor) -> tuple[Tensor, Tensor]:
         """(batch, 1 + n, channels) with [CLS] first; also which of the n tokens were kept."""
