@@ -9,6 +9,7 @@ import torch
 from numba import njit
 from torch import Tensor, nn
 
+from ecs_core.compiling import compiled
 from ecs_core.tracks import Floats
 
 
@@ -42,7 +43,7 @@ class Winograd(nn.Module):
         return out.permute(0, 3, 1, 2)
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@compiled(fastmath={"contract"})
 def _evaluate(maps: Floats, values: Floats) -> None:
     """From (n, height, width, channels) to (6, 6, n, rows, columns, channels)."""
     count, height, width, channels = maps.shape
@@ -54,7 +55,7 @@ def _evaluate(maps: Floats, values: Floats) -> None:
             _mix(_INTO[across], pixels, 4 * column - 1, 1, values[down, across, n, row, column])
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@compiled(fastmath={"contract"})
 def _interpolate(values: Floats, maps: Floats) -> None:
     """The other way, leaving out the pixels that tiles have past the edges."""
     count, rows, columns, channels = values.shape[2:]

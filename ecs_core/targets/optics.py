@@ -14,6 +14,7 @@ from scipy.spatial import KDTree as NeighbourTree
 from sklearn.cluster import cluster_optics_xi
 from sklearn.neighbors import KDTree
 
+from ecs_core.compiling import compiled
 from ecs_core.tracks import Bools, Floats, Ints
 
 LARGEST_MAX_EPS = 250
@@ -100,7 +101,7 @@ Tree = tuple[Ints, Ints, Ints, Floats]
 node's points start and end among them, and the (2, nodes, 2) lower and upper corners."""
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _order(
     points: Floats, place: Ints, core: Floats, max_eps: float, tree: Tree
 ) -> tuple[Ints, Floats, Ints]:
