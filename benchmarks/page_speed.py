@@ -19,8 +19,6 @@ from tests.support.server import SCREEN, Server, chromium
 from tests.support.simulated import add_simulated
 
 START = "Start to first page"
-PAUSE_S = 1.5
-"""How long the user looks at the first page."""
 LENGTH_MS = 240_000
 SHARED = "path, size, mtime_ns, digest, width, height, analysis"
 
@@ -75,17 +73,18 @@ def measure(
     return {name: ", ".join(f"{s:.2f}" for s in times) for name, times in seconds.items()}
 
 
-def main(count: int = 5000) -> None:
+def main(count: int = 5000, pause_s: float = 1.5) -> None:
+    """PAUSE_S is how long the user looks at the first page."""
     every, gaze = list(browsing.PAGES), ["Gaze", "Videos"]
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         workspace, long = Workspace(Path(folder) / "ws"), Workspace(Path(folder) / "long")
         try_sample(workspace)
-        columns = {"The sample": measure(browser, workspace, every, PAUSE_S)}
+        columns = {"The sample": measure(browser, workspace, every, pause_s)}
         columns["The same, with no pause"] = measure(browser, workspace, gaze, 0)
         fill(workspace, count)
-        columns[f"{count:,} recordings"] = measure(browser, workspace, every, PAUSE_S)
+        columns[f"{count:,} recordings"] = measure(browser, workspace, every, pause_s)
         two_hours(long)
-        columns["Two hours"] = measure(browser, long, gaze, PAUSE_S)
+        columns["Two hours"] = measure(browser, long, gaze, pause_s)
     header("Seconds until whole: first visit, again", *columns)
     for name in (START, *every):
         row(name, *(column.get(name, "") for column in columns.values()))
