@@ -4,7 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from ecs_core.web import navigation, server
+from ecs_core.web import navigation
+from ecs_core.web.serving import server
 
 
 def main() -> None:

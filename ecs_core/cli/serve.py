@@ -38,6 +38,6 @@ def open_app(
     chosen = {"WORKSPACE": workspace, "PUBLIC_URL": public_url, "NO_BROWSER": no_browser}
     os.environ.update({f"ECS_{name}": str(value) for name, value in chosen.items() if value})
 
-    from ecs_core.web.launch import launch
+    from ecs_core.web.serving.launch import launch
 
     launch(port)

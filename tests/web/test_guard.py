@@ -6,8 +6,8 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-from ecs_core.web import access
-from ecs_core.web.server import MAX_REQUEST_BYTES, ROUTES
+from ecs_core.web.serving import access
+from ecs_core.web.serving.server import MAX_REQUEST_BYTES, ROUTES
 from ecs_core.workspace import Workspace, team
 from tests.support.server import Server
 

@@ -8,7 +8,7 @@ from starlette.routing import Route
 
 from ecs_core.errors import EcsError, ForbiddenError
 from ecs_core.web import context
-from ecs_core.web.route_input import video_of
+from ecs_core.web.serving.route_input import video_of
 
 
 def labelled(request: Request) -> Response:

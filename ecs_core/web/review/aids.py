@@ -8,7 +8,7 @@ from ecs_core.errors import EcsError, ForbiddenError
 from ecs_core.labels import diff, spans
 from ecs_core.web import context
 from ecs_core.web.review.messages import Rows, Stretches, coder_of
-from ecs_core.web.route_input import parse, person_of
+from ecs_core.web.serving.route_input import parse, person_of
 from ecs_core.workflows import review
 from ecs_core.workspace import codings
 

@@ -15,7 +15,7 @@ from ecs_core.labels import colours
 from ecs_core.web import context
 from ecs_core.web.review import aids, component
 from ecs_core.web.review.messages import Flags, Parcel, Place, coder_of
-from ecs_core.web.route_input import parse, person_of, video_of
+from ecs_core.web.serving.route_input import parse, person_of, video_of
 from ecs_core.workflows import review
 from ecs_core.workspace import codings, videos
 

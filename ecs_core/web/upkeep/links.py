@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ecs_core.web import access
+from ecs_core.web.serving import access
 from ecs_core.web.text import plain
 from ecs_core.workspace import Workspace, team
 
