@@ -4,8 +4,9 @@ import hashlib
 import re
 import shutil
 import time
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -75,6 +76,8 @@ def score_notes(workspace: Workspace, card: Card) -> str:
     ids = [video.id for digest in card.held_out for video in videos.with_digest(workspace, digest)]
     names = videos.display_names(workspace) if ids else {}
     notes = scoring.caveat(card.scores, sorted(names[id_] for id_ in ids if id_ in names))
+    if any(digest in (card.seen or {}) for digest in card.held_out):
+        notes += " Its teacher had learnt from held-out reviewed labels, so this is no fair test."
     if card.kind == "fsfnet":
         notes += " This is a sample of frames before smoothing; Compare scores the whole run."
     return notes
@@ -109,8 +112,8 @@ def save(workspace: Workspace, card: Card, weights: Weights) -> Card:
     """Store a model. A copy of the one that had its name goes to `models/bin`."""
     path = model_file(workspace, card.name)
     if path.exists():
-        with atomic(_in_bin(path)) as partial:
-            shutil.copyfile(path, partial)
+        with atomic(_in_bin(path)) as copy:
+            shutil.copyfile(path, copy)
     insight_file(workspace, card.name).unlink(missing_ok=True)
     return cards.write(path, card, weights)
 
@@ -131,6 +134,19 @@ def import_model(
     return save(workspace, card, weights)
 
 
+def import_apart(workspace: Workspace, path: PathLike, name: str | None) -> Card:
+    """`import_model` in a process of its own: trying a network out loads torch for good."""
+    from ecs_core.workflows.analysis.workers import open_workers
+
+    with closing(open_workers(None, most=1)) as workers:
+        try:
+            return workers.submit(partial(import_model, workspace.root, path, name)).result()
+        except workers.deaths:
+            raise EcsError(
+                path, "reading it crashed", "Check the file and the free memory."
+            ) from None
+
+
 def export_model(
     workspace: WorkspaceLike, name: str, out: PathLike, *, overwrite: bool = False
 ) -> Path:
@@ -140,8 +156,8 @@ def export_model(
         target /= source.name
     if target.exists() and not overwrite:
         raise EcsError(target, "this file exists", "Choose another, or ask to overwrite it.")
-    with atomic(target) as partial:
-        shutil.copyfile(source, partial)
+    with atomic(target) as copy:
+        shutil.copyfile(source, copy)
     return target
 
 

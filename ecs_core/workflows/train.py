@@ -11,14 +11,12 @@ from ecs_core.models.card import Card, Trained
 from ecs_core.models.learning import unfinished
 from ecs_core.models.learning.examples import Example, require_enough
 from ecs_core.models.settings import FPS, MstcnSettings, SvmSettings
-from ecs_core.progress import Progress, portion, silent
+from ecs_core.progress import Progress, silent
 from ecs_core.workflows import models
 from ecs_core.workflows.training import request
 from ecs_core.workflows.training.request import Request
 from ecs_core.workspace import Workspace
 from ecs_core.workspace.database import WorkspaceLike
-
-_PREPARING = 0.03
 
 
 def train(
@@ -67,12 +65,12 @@ def _train(
 
         choose(device)
     if not unfinished.read_request(folder):
-        dataset.freeze(workspace, asked, folder, portion(progress, 0, _PREPARING))
+        dataset.freeze(workspace, asked, folder, progress)
         unfinished.write_request(folder, asked.arguments)
     data = dataset.thaw(workspace, folder, asked.settings.seed)
     if not asked.images:
         require_enough(data.given if asked.test_on else data.examples, FPS)
-    trained = _fit(data.examples, asked, device, folder, portion(progress, _PREPARING, 1))
+    trained = _fit(data.examples, asked, device, folder, progress)
     settings, scores, curve = asdict(asked.settings), trained.scores, trained.curve
     card = Card(asked.name, asked.kind, settings, data.features, FPS, None, scores, curve)
     if not asked.images:

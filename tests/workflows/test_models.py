@@ -102,6 +102,12 @@ def test_a_foreign_checkpoint_must_be_a_whole_mstcn(workspace, tmp_path):
         models.import_model(workspace, file, "something else")
 
 
-def test_the_pages_code_loads_no_torch():
-    code = "import sys, ecs_core.web.models.training_panel; sys.exit('torch' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
+def test_the_pages_code_loads_no_torch_even_to_import_a_network(workspace, tmp_path):
+    torch.save(MSTCN(8).state_dict(), file := tmp_path / "theirs.model")
+    code = (
+        "import sys; from ecs_core.web.models.training_panel import Workspace, models;"
+        "models.import_apart(Workspace(sys.argv[1]), sys.argv[2], None);"
+        "sys.exit('torch' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code, workspace.root, file]).returncode == 0
+    assert [card.name for card in models.list_models(workspace).cards] == ["theirs"]

@@ -107,6 +107,14 @@ def test_a_model_refuses_features_it_was_not_trained_on(analysed, who, monkeypat
     assert "from another, and mine was trained on one" in str(failure)
 
 
+def test_no_share_counts_as_done_before_the_first_step(analysed):
+    """Or the time left would be judged from loading and compiling."""
+    reports = []
+    train(analysed, "mstcn", "mine", **TINY_MSTCN, progress=lambda *report: reports.append(report))
+    first_step = next(n for n, (_, doing) in enumerate(reports) if "epoch" in doing)
+    assert {share for share, _ in reports[: first_step + 1]} == {0}
+
+
 def test_a_cancelled_training_resumes_on_its_own_labels_to_the_same_model(analysed, who):
     whole = train(analysed, "mstcn", "whole", **TINY_MSTCN)
     with pytest.raises(CancelledError):
@@ -164,12 +172,38 @@ def test_fsfnet_learns_from_a_csv_and_resumes_to_the_same_model(workspace, tmp_p
     assert len(train(workspace, "fsfnet", "scarce", device="cpu", **settings).curve) == 2
 
 
-def test_the_user_names_the_videos_to_test_on(analysed, tmp_path, monkeypatch):
+@pytest.fixture
+def added(analysed, tmp_path, monkeypatch):
+    """Two more videos, with a run named `half`."""
     monkeypatch.setenv("ECS_INSIGHTFACE", "off")
     added = add_videos([clip(tmp_path / f"{n}.mp4", n, 200) for n in range(2)], analysed).videos
     for video in added:
         (person,) = cast(analysed, video, Part("a", 0, 200))
         runs.add(analysed, person.id, "half", Labels((Interval(0, 4000, CONTACT),)), None, {})
+    return added
+
+
+def test_held_out_labels_reach_no_model_unless_its_notes_say_so(analysed, added):
+    asked = {"teacher": "half", "test_on": ["1.mp4"]}
+    kinds = {"svm": asked, "mstcn": asked | TINY_MSTCN}
+    before = [train(analysed, kind, kind, **own).checksum for kind, own in kinds.items()]
+    (person,) = persons.of_video(analysed, added[1].id)
+    coded = Labels((Interval(3900, 7000, CONTACT),), reviewed=(Span(0, 7000),))
+    codings.start(analysed, person.id, "ann", coded, origin="nothing")
+    after = [train(analysed, kind, kind, overwrite=True, **own) for kind, own in kinds.items()]
+    assert [card.checksum for card in after] == before
+    assert "no fair test" not in models.score_notes(analysed, after[0])
+
+    train(analysed, "svm", "knowing", teacher="half")
+    for run in predict(analysed, "knowing").runs:  # The fixture's faces give nothing to learn.
+        labels = Labels((Interval(0, 4000, CONTACT),))
+        runs.add(analysed, run.person_id, "knowing", labels, None, run.settings)
+    pupil = train(analysed, "svm", "pupil", **asked | {"teacher": "knowing"})
+    assert pupil.seen[added[1].digest] == "labels"
+    assert "no fair test" in models.score_notes(analysed, pupil)
+
+
+def test_the_user_names_the_videos_to_test_on(analysed, added):
     card = train(analysed, "svm", "mine", teacher="half", test_on=["1.mp4"])
     assert (list(card.seen), card.held_out) == ([added[0].digest], [added[1].digest])
     assert "did not see. Held out: 1.mp4." in models.score_notes(analysed, card)

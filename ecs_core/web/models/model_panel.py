@@ -1,5 +1,6 @@
 """One trained model: how it did, and what to do with it."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -67,9 +68,10 @@ def import_panel(workspace: Workspace) -> None:
             path = str(Path(folder) / Path(upload.name).name)
             Path(path).write_bytes(upload.getbuffer())
         try:
-            models.import_model(workspace, path, name)
+            with st.spinner("Checking the model"):
+                models.import_apart(workspace, path, name)
         except (EcsError, OSError) as error:
-            st.error(plain(str(explain(error)).replace(f"{folder}/", "")))
+            st.error(plain(str(explain(error)).replace(f"{folder}{os.sep}", "")))
             return
     st.rerun()
 

@@ -37,9 +37,13 @@ class Dataset:
 
     @property
     def seen(self) -> dict[str, Seen]:
-        """By digest, what a model that learns from this has had of each video."""
+        """By digest, what a model that learns from this has had of each video.
+
+        What its teacher had counts too, even of a video that is held out.
+        """
         human = {example.video for example in self.given if example.coded} | {*self.inherited}
-        return {e.video: "labels" if e.video in human else "video" for e in self.given}
+        videos = [example.video for example in self.given] + self.inherited
+        return {video: "labels" if video in human else "video" for video in videos}
 
 
 def freeze(workspace: Workspace, asked: Request, folder: Path, progress: Progress) -> None:
@@ -51,8 +55,9 @@ def freeze(workspace: Workspace, asked: Request, folder: Path, progress: Progres
         kind, count = settings.features, 2
 
     def gather(chosen: list[Person]) -> Iterator[Example]:
-        for done, person in enumerate(chosen):
-            progress(done / len(chosen), "Reading the labels")
+        for person in chosen:
+            # The time left is judged from the first share above 0, so that is the first step's.
+            progress(0, "Getting ready")
             if (who := inputs.subject(workspace, person)) is None:
                 continue
             name, stretches = inputs.read(workspace, who, kind, FPS)
