@@ -9,6 +9,7 @@ SPEED = (
     "optics_speed",
     "scoring_speed",
     "exchange_speed",
+    "library_speed",
     "page_speed",
     "editor_speed",
     "model_speed",

@@ -77,7 +77,7 @@ def _contact(labels: Labels) -> dict[str, list[Span]]:
 
 def _coded(labels: Labels, words: Vocabulary, renamed: dict[str, str]) -> _Coded:
     """Looking away is left out, as is a target that does not count."""
-    coded = defaultdict(list)
+    coded: _Coded = defaultdict(list)
     for name, when in _contact(labels).items():
         coded[words.code(CONTACT, renamed.get(name, name))] += when
     for value in (UNCERTAIN, NOT_VISIBLE):

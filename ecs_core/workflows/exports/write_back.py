@@ -94,7 +94,8 @@ def _telling_names(paths: Sequence[Path]) -> dict[int, str]:
 
 def _content(workspace: Workspace, corrections: Sequence[_Correction], path: Path) -> Content:
     """Each coding is compared with the tiers as imported, so that none undoes another's change."""
-    holds, notes = [], []
+    holds: list[str] = []
+    notes: list[str] = []
     text = None
     for person, coding, home, others in corrections:
         original = imports.original(workspace, person.video_id, home.file)
