@@ -17,32 +17,27 @@ from benchmarks.doors.visits import DOORS
 from benchmarks.footage import clips
 from benchmarks.timing import header, row
 
-CLIPS = (
-    "two_people_interview.mp4",
-    "reading_never_camera.mp4",
-    "interview_glasses_oddheight.avi",
-    "webcam_overexposed.wmv",
-)
-"""None of those with reference labels, on which the methods were developed."""
+CLIPS = ("two_people_interview.mp4", "webcam_overexposed.wmv")
+"""Two persons and one. Neither is among the labelled clips that the methods were built on."""
 
 
-def main(recordings: int = 4) -> None:
-    sources = [clips() / name for name in CLIPS]
-    columns = {}
-    for count in recordings, recordings * 10:
-        with TemporaryDirectory() as folder:
-            studies = {door: Study(Path(folder), Path(folder) / door) for door in DOORS}
-            study.make(studies["App"], sources, count)
-            for door, visit in DOORS.items():
-                with ProcessPoolExecutor(1) as interpreter:
-                    columns[door, count] = interpreter.submit(
-                        visit, studies[door], FEATURES
-                    ).result()
-    order = [key for door in DOORS for key in columns if key[0] == door]
-    header("Seconds", *(f"{door}, {count}" for door, count in order))
+def measure(count: int) -> None:
+    columns = []
+    with TemporaryDirectory() as name:
+        studies = [Study(Path(name), Path(name) / door) for door in DOORS]
+        study.make(studies[0], [clips() / clip for clip in CLIPS], count)
+        for visit, one in zip(DOORS.values(), studies, strict=True):
+            with ProcessPoolExecutor(1) as interpreter:
+                columns.append(interpreter.submit(visit, one, FEATURES).result())
+    header(f"Seconds, {count} recordings", *DOORS)
     for feature in FEATURES:
-        seconds = (columns[key].get(feature.name) for key in order)
+        seconds = (column.get(feature.name) for column in columns)
         row(feature.name, *("" if s is None else f"{s:.{1 if s >= 1 else 2}f}" for s in seconds))
+
+
+def main(recordings: int = 2) -> None:
+    measure(recordings)
+    measure(recordings * 10)
 
 
 if __name__ == "__main__":

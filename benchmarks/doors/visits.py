@@ -1,5 +1,6 @@
 """Going through the features by one door. Each visit gives the seconds by feature."""
 
+import sys
 from collections.abc import Callable, Iterable
 from functools import partial
 
@@ -39,4 +40,5 @@ DOORS = {"App": by_app, "Command": by_command, "API": by_api}
 def _seconds(feature: Feature, use: Callable[[Study], object], study: Study) -> float:
     seconds = timed(partial(use, study)).wall_s
     assert feature.stored(Workspace(study.workspace)), f"{feature.name} stored too little"
+    print(f"{study.work.name}: {feature.name}, {seconds:.2f} s", file=sys.stderr, flush=True)
     return seconds
