@@ -1,6 +1,7 @@
 """Analysing videos."""
 
-import re
+import os
+import shlex
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -43,5 +44,5 @@ def analyze(
 
 def how_to_review(workspace: Path) -> str:
     """With a command that can be pasted into a terminal."""
-    plain = re.fullmatch(r"[\w./\\:-]+", str(workspace))
-    return "Review with: ecs app -w " + (str(workspace) if plain else f'"{workspace}"')
+    quoted = f'"{workspace}"' if os.name == "nt" else shlex.quote(str(workspace))
+    return f"Review with: ecs app -w {quoted}"

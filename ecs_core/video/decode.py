@@ -1,6 +1,6 @@
 """Frames in the order of the frame table: exactly one picture for each of its rows."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import dropwhile, islice
 
@@ -17,7 +17,8 @@ MAX_DAMAGED_FRAMES = 300
 """The frame before stands in for a damaged one, as in a player, but not for more in a row."""
 _SEEK_TRULY = ("mov", "matroska", "avi", "asf", "mpegts", "flv", "mxf", "dv", "nut")
 """Others are read past: an MPEG program stream, say, stamps frames wrongly after a seek."""
-_BURST_PX = 10 * 1280 * 720
+_BURST_PX, _BURST_FRAMES = 10 * 1280 * 720, 16
+"""Both limit a burst: the frames of a recorded call can grow far beyond the size of its first."""
 
 
 def pictures(info: VideoInfo, start: int = 0, stop: int | None = None) -> Iterator[Picture]:
@@ -44,12 +45,15 @@ def pictures(info: VideoInfo, start: int = 0, stop: int | None = None) -> Iterat
     yield from stand_ins(stop, held)
 
 
-def in_bursts(info: VideoInfo, start: int, stop: int, *, ahead: bool) -> Iterator[Picture]:
+def in_bursts(
+    info: VideoInfo, start: int, stop: int, *, ahead: bool
+) -> Generator[Picture, None, None]:
     """`pictures` for heavy work on each: decoding several at a time keeps the caches warm.
 
     With `ahead` another thread decodes meanwhile, which pays only where a core is idle.
     """
-    source, count = pictures(info, start, stop), max(_BURST_PX // (info.width * info.height), 1)
+    source = pictures(info, start, stop)
+    count = min(max(_BURST_PX // (info.width * info.height), 1), _BURST_FRAMES)
 
     def decode() -> list[Picture]:
         return list(islice(source, count))
@@ -63,10 +67,10 @@ def in_bursts(info: VideoInfo, start: int, stop: int, *, ahead: bool) -> Iterato
             burst = following()
 
 
-def frame_rgb(info: VideoInfo, index: int) -> Pixels:
-    """(height, width, 3) one frame as shown."""
+def frame_rgb(info: VideoInfo, index: int, size_px: tuple[int, int] | None = None) -> Pixels:
+    """(height, width, 3) one frame as shown, at its own size or another."""
     (picture,) = pictures(info, index, index + 1)
-    return picture.rgb()
+    return picture.rgb(size_px)
 
 
 def _decode_from(info: VideoInfo, start: int) -> Iterator[tuple[int, VideoFrame]]:

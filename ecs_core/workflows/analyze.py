@@ -11,10 +11,10 @@ from ecs_core.perception.tracking.scan import most_parts
 from ecs_core.progress import Progress, portion, silent
 from ecs_core.workflows.add import add_videos
 from ecs_core.workflows.analysis.schedule import Job, run_jobs
-from ecs_core.workflows.analysis.steps import steps
+from ecs_core.workflows.analysis.steps import needs_scan, steps
 from ecs_core.workflows.analysis.workers import open_workers
 from ecs_core.workflows.discover import check_method
-from ecs_core.workspace import Workspace, derived, runs, videos
+from ecs_core.workspace import Workspace, runs, videos
 from ecs_core.workspace.database import WorkspaceLike
 from ecs_core.workspace.videos import Video
 
@@ -68,7 +68,7 @@ def analyze_videos(
     check_method(method)
     workspace = Workspace.of(workspace)
     chosen = [videos.get(workspace, video_id) for video_id in dict.fromkeys(video_ids)]
-    to_scan = sum(again or not derived.is_whole(workspace, video) for video in chosen)
+    to_scan = sum(again or needs_scan(workspace, video) for video in chosen)
     if to_scan:
         progress(0, "Loading the face models")
         weights.ensure()

@@ -1,3 +1,4 @@
+import subprocess
 from pathlib import Path
 
 from typer.testing import CliRunner
@@ -18,6 +19,8 @@ def test_add_links_the_good_files_and_names_the_bad(workspace, tmp_path):
     assert "empty.mp4" in result.stderr
 
 
-def test_the_suggested_command_keeps_a_path_with_spaces_whole():
+def test_the_suggested_command_keeps_any_path_as_it_is():
     assert how_to_review(Path("study")).endswith("-w study")
-    assert how_to_review(Path("Ann's study")).endswith('-w "Ann\'s study"')
+    name = """Ann's "new" $5 study"""
+    word = how_to_review(Path(name)).partition("-w ")[2]
+    assert subprocess.check_output(f"printf %s {word}", shell=True, text=True) == name

@@ -1,7 +1,12 @@
+import threading
+from itertools import islice
+
 import av
 import numpy as np
 import pytest
 
+from ecs_core.errors import EcsError
+from ecs_core.video import decode
 from ecs_core.video.decode import frame_rgb, in_bursts, pictures
 from ecs_core.video.picture import Square
 from ecs_core.video.probe import probe
@@ -37,6 +42,26 @@ def test_bursts_hold_every_frame_once(numbered, monkeypatch, ahead):
     monkeypatch.setattr("ecs_core.video.decode._BURST_PX", 7 * WIDTH * HEIGHT)
     bursts = in_bursts(probe(numbered("29.97").path), 30, 60, ahead=ahead)
     assert [read_number(picture.rgb()) for picture in bursts] == list(range(30, 60))
+
+
+def test_a_burst_of_small_frames_is_short_as_later_ones_may_be_large(numbered, monkeypatch):
+    frames = iter(range(COUNT))
+    monkeypatch.setattr(decode, "pictures", lambda *_: frames)
+    next(in_bursts(probe(numbered("29.97").path), 0, COUNT, ahead=False))
+    assert next(frames) <= 16
+
+
+def test_decoding_ahead_passes_an_error_on_and_leaves_no_thread(numbered, monkeypatch):
+    info, threads = probe(numbered("29.97").path), set(threading.enumerate())
+    abandoned = in_bursts(info, 0, COUNT, ahead=True)
+    next(abandoned)
+    abandoned.close()
+    monkeypatch.setattr(decode, "MAX_DAMAGED_FRAMES", 5)
+    whole = decode._decode_from
+    monkeypatch.setattr(decode, "_decode_from", lambda *what: islice(whole(*what), 50))
+    with pytest.raises(EcsError, match=r"damaged from 1\.7 s"):
+        list(in_bursts(info, 0, COUNT, ahead=True))
+    assert set(threading.enumerate()) <= threads
 
 
 def test_a_damaged_frame_shifts_no_other(numbered, tmp_path):

@@ -10,6 +10,7 @@ import pytest
 from filelock import FileLock
 
 from ecs_core.errors import CancelledError
+from ecs_core.perception import insight
 from ecs_core.perception.tracking import scan
 from ecs_core.video.probe import probe
 from ecs_core.workflows.analysis import steps
@@ -17,7 +18,7 @@ from ecs_core.workflows.analyze import analyze, analyze_videos
 from ecs_core.workflows.playback import playback
 from ecs_core.workspace import Workspace, bin, derived, persons, runs, videos
 from tests.support import numbered_videos
-from tests.support.portraits import sitter
+from tests.support.portraits import backdrop, film, sitter
 
 
 def main_person(workspace):
@@ -81,6 +82,23 @@ def test_a_video_with_no_face_is_scanned_once_and_keeps_its_proxy(tmp_path, work
     assert proxy.exists()
     forbid_reading(monkeypatch)
     assert list(map(str, analyze(clip, workspace).failures)) == [str(first)]
+
+
+def test_another_detector_looks_again_where_one_found_no_face(tmp_path, workspace, monkeypatch):
+    def use(detector):
+        pack = insight.Pack(tmp_path / detector, tmp_path / "w600k.onnx")
+        monkeypatch.setattr(insight, "pack", lambda: pack)
+
+    monkeypatch.setenv("ECS_INSIGHTFACE", "off")
+    assert analyze(film(tmp_path / "room.mp4", lambda i: backdrop((64, 36)), 3), workspace).failures
+    (video,) = videos.every(workspace)
+    assert not steps.needs_scan(workspace, video)
+    use("det_500m.onnx")
+    assert steps.needs_scan(workspace, video)
+    derived.no_face(workspace, video, steps._version(video)).touch()
+    assert not steps.needs_scan(workspace, video)
+    use("det_10g.onnx")
+    assert steps.needs_scan(workspace, video)
 
 
 def test_another_method_only_adds_a_run(analysed):

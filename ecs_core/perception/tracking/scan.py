@@ -83,8 +83,8 @@ def scan(
     with TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=part.folder.parent) as scratch:
         draft = Part(part.start, part.stop, Path(scratch) / "part")
         draft.folder.mkdir()
-        pictures = in_bursts(info, part.start, part.stop, ahead=spare_core)
-        _scan(info, pictures, draft, Detector.of(pack), with_proxy)
+        with closing(in_bursts(info, part.start, part.stop, ahead=spare_core)) as pictures:
+            _scan(info, pictures, draft, Detector.of(pack), with_proxy)
         for video in draft.folder.iterdir():
             with video.open("rb+") as file:
                 os.fsync(file.fileno())

@@ -8,7 +8,7 @@ import numpy as np
 from ecs_core.files import atomic
 from ecs_core.perception.tracking import stitch
 from ecs_core.perception.tracking.scan import Part
-from ecs_core.video.decode import pictures
+from ecs_core.video.decode import frame_rgb
 from ecs_core.video.encode import Piece, assemble
 from ecs_core.video.picture import fitted
 from ecs_core.video.probe import VideoInfo
@@ -35,8 +35,7 @@ def join_proxy(path: Path, info: VideoInfo, parts: list[Part], sound: Path) -> N
 def write_thumbnail(path: Path, info: VideoInfo) -> None:
     """A keyframe from a third of the way in: past any titles, and quick to decode."""
     frame = int(info.keyframes[len(info.keyframes) // 3])
-    (picture,) = pictures(info, frame, frame + 1)
-    small = picture.rgb(fitted(picture.size_px, 320))
+    small = frame_rgb(info, frame, fitted(info.orientation.size_px, 320))
     with atomic(path) as partial:
         partial.write_bytes(cv2.imencode(".jpg", small[:, :, ::-1])[1].tobytes())
 

@@ -2,13 +2,12 @@
 
 import secrets
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import AcquireReturnProxy, FileLock, Timeout
 
 from ecs_core.errors import EcsError
 from ecs_core.files import PARTIAL_PREFIX
@@ -31,23 +30,30 @@ _ANALYSIS_PREFIX = "analysis-"
 _EXTRAS = {derived.waveform: outputs.write_waveform, derived.thumbnail: outputs.write_thumbnail}
 
 
+def needs_scan(workspace: Workspace, video: Video) -> bool:
+    """Whether its faces are yet to be found, or an analysis of it was stopped."""
+    # The parts are removed last, so they also mark an analysis that was stopped near its end.
+    stopped = any(derived.video_folder(workspace, video.id).glob(f"{_SCAN_PREFIX}*"))
+    return stopped or not (
+        derived.is_whole(workspace, video)
+        or derived.no_face(workspace, video, _version(video)).exists()
+    )
+
+
 def steps(workspace: Workspace, video_id: int, method: str, *, again: bool, cores: int) -> Steps:
     """A video that lacks nothing is not read. `cores` is how many it has to itself."""
-    with _alone(workspace, video_id) as folder:
+    with _alone(workspace, video_id):
         video = videos.get(workspace, video_id)
         path = locate(workspace, video)
-        # The parts are removed last, so they also mark an analysis that was stopped near its end.
-        unfinished = again or any(folder.glob(f"{_SCAN_PREFIX}*"))
-        if not unfinished and derived.is_whole(workspace, video):
-            yield _missing_media(workspace, video, path)
-            for person in persons.of_video(workspace, video.id):
-                if method not in {run.name for run in runs.of_person(workspace, person.id)}:
-                    label_person(workspace, person, method)
-        elif not unfinished and derived.no_face(workspace, video, _version(video)).exists():
-            yield _missing_media(workspace, video, path)
-            raise _no_face(path)
-        else:
+        if again or needs_scan(workspace, video):
             yield from _analysing(workspace, video, probe(path), method, cores)
+            return
+        yield _missing_media(workspace, video, path)
+        if not derived.is_whole(workspace, video):
+            raise _no_face(path)
+        for person in persons.of_video(workspace, video.id):
+            if method not in {run.name for run in runs.of_person(workspace, person.id)}:
+                label_person(workspace, person, method)
 
 
 def _analysing(
@@ -92,7 +98,7 @@ def _scans(info: VideoInfo, parts: list[scan.Part], with_proxy: bool, cores: int
 
 def _version(video: Video) -> str:
     """Names all that the result of a scan depends on."""
-    detector = "scrfd" if insight.pack() else "blazeface"
+    detector = pack.detector.stem if (pack := insight.pack()) else "blazeface"
     return f"{scan.VERSION}-{detector}-{str(video.digest)[:12]}"
 
 
@@ -131,18 +137,15 @@ def _settle_proxy(workspace: Workspace, video: Video, info: VideoInfo) -> bool:
     return needed
 
 
-@contextmanager
-def _alone(workspace: Workspace, video_id: int) -> Iterator[Path]:
-    """The video's folder, which no other analysis uses meanwhile."""
+def _alone(workspace: Workspace, video_id: int) -> AcquireReturnProxy:
+    """A held lock, which keeps other analyses out of the video's folder."""
     folder = derived.video_folder(workspace, video_id)
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        held = FileLock(folder / "analysis.lock").acquire(blocking=False)
+        return FileLock(folder / "analysis.lock").acquire(blocking=False)
     except Timeout:
         name = videos.get(workspace, video_id).name
         raise EcsError(name, "it is being analysed already", "Wait for that to end.") from None
-    with held:
-        yield folder
 
 
 def _tidy(folder: Path, keep: str | None) -> None:
