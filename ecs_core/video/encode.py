@@ -35,13 +35,16 @@ class Encoder:
         quantiser: int,
         colorspace: int = _BT601,
         preset: str = "ultrafast",
+        threads: int = 1,
     ) -> None:
+        """With `threads=0` it encodes on all cores, while the caller makes the next frames."""
         self._container = av.open(str(path), "w", format="mp4")
         options = {"preset": preset, "qp": str(quantiser), "bf": "0", "tune": "zerolatency"}
         self._stream = self._container.add_stream("libx264", 25, options)
         codec = self._stream.codec_context
         codec.width, codec.height, codec.pix_fmt = *size_px, "yuv420p"
-        codec.gop_size, codec.thread_count, codec.color_range = KEYFRAME_EVERY, 1, ColorRange.MPEG
+        codec.gop_size, codec.color_range = KEYFRAME_EVERY, ColorRange.MPEG
+        codec.thread_count, codec.thread_type = threads, "FRAME"
         codec.colorspace = colorspace or _BT601  # 0 is RGB, which has been converted by now
         self._count = 0
 
@@ -93,6 +96,8 @@ def write_video(
     frames: Iterable[Pixels],
     edges_us: NDArray[np.int64],
     sound: VideoInfo | None = None,
+    *,
+    threads: int = 1,
 ) -> None:
     """Write RGB frames as an MP4, with another video's sound. An odd row or column is dropped."""
     with atomic(path) as piece:
@@ -101,7 +106,7 @@ def write_video(
             for rgb in frames:
                 height, width = rgb.shape[0] // 2 * 2, rgb.shape[1] // 2 * 2
                 encoder = encoder or Encoder(
-                    piece, (width, height), quantiser=21, preset="veryfast"
+                    piece, (width, height), quantiser=21, preset="veryfast", threads=threads
                 )
                 encoder.add(np.ascontiguousarray(rgb[:height, :width]))
         finally:

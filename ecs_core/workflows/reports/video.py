@@ -82,7 +82,7 @@ def labelled_video(
             share = info.frames.midpoints_ms[index] / info.frames.duration_ms
             yield overlay.draw(picture.rgb(size), lanes, index, share)
 
-    write_video(path, drawn(), info.frames.edges_us, info)
+    write_video(path, drawn(), info.frames.edges_us, info, threads=0)
     if out is None:
         for earlier in set(path.parent.glob("labelled-*.mp4")) - {path}:
             earlier.unlink(missing_ok=True)
