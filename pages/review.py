@@ -3,7 +3,7 @@
 import streamlit as st
 
 from ecs_core.web import context
-from ecs_core.web.review import header
+from ecs_core.web.review import header, questions
 from ecs_core.web.review.component import editor
 
 workspace, viewer = context.workspace(), context.viewer()
@@ -19,5 +19,5 @@ with st.container(horizontal=True, vertical_alignment="center"):
         header.next_button(workspace, person, viewer)
         header.name_box(workspace, viewer)
         header.blind_switch(workspace, viewer)
-if person:
+if person and not questions.ask(workspace, person, viewer, coder):
     editor(workspace, person, viewer, coder)

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ecs_core.errors import ConflictError, EcsError
@@ -126,6 +126,8 @@ def change(
 def rename_coder(workspace: Workspace, old: str, new: str) -> None:
     """Binned codings too. The history keeps the names under which the edits were made."""
     with workspace.write() as db:
+        if workspace.query("SELECT 1 FROM codings WHERE coder = ? AND deleted_at IS NULL", new):
+            raise EcsError(f"coder {new!r}", "that name is taken", "Choose another.")
         db.execute("UPDATE codings SET coder = ? WHERE coder = ?", (new, old))
 
 
@@ -144,13 +146,14 @@ def of_person(workspace: Workspace, person_id: int) -> list[Coding]:
     return _select(workspace, "c.person_id = ?", person_id)
 
 
-def last_edited(workspace: Workspace, person_id: int, author: str) -> Coding | None:
-    """The coding of this person in which the author made their latest edit."""
+def last_edited(workspace: Workspace, person_id: int, authors: Sequence[str]) -> Coding | None:
+    """The coding of this person that has the latest edit by any of the authors."""
     latest = (
         "SELECT coding_id FROM codings JOIN edits ON coding_id = id"
-        " WHERE person_id = ? AND deleted_at IS NULL AND author = ? ORDER BY edits.rowid DESC"
+        " WHERE person_id = ? AND deleted_at IS NULL"
+        f" AND author IN ({', '.join('?' * len(authors))}) ORDER BY edits.rowid DESC"
     )
-    return next(iter(_select(workspace, f"c.id = ({latest})", person_id, author)), None)
+    return next(iter(_select(workspace, f"c.id = ({latest})", person_id, *authors)), None)
 
 
 def by_coder(workspace: Workspace, coder: str) -> list[Coding]:

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from ecs_core.labels import Interval, Labels, Span, Target, paint
+from ecs_core.workflows import review
 from ecs_core.workspace import Workspace, bin, codings, persons, runs, settings, team, videos
 from tests.support.editor import CODING_Y, REVIEWED_Y, Editor, add_numbered
 from tests.support.server import Server
@@ -107,6 +108,25 @@ def test_unsent_edits_for_a_person_who_is_gone_are_listed_until_they_are_discard
     assert not page.evaluate("Object.keys(localStorage).some((slot) => slot.startsWith('ecs-'))")
 
 
+def test_the_owner_is_not_shown_a_coders_unsent_edits_in_a_shared_browser(app, scene, page):
+    token = team.invite(app[0], "Noor", blind=True)
+    page.context.clear_cookies()
+    scene.open(app[1], scene.person, token=token)
+    page.route("**/edits", lambda route: route.abort())
+    scene.label(7000, 8000, "u")
+    scene.says("failed")
+    page.context.clear_cookies()
+    page.once("dialog", lambda question: question.accept())
+    page.goto("about:blank")
+    page.unroute("**/edits")
+    with page.expect_response("**/edits") as refused:
+        scene.open(app[1], scene.person)
+    assert refused.value.status == 403
+    scene.label(9000, 9400, "x")
+    assert scene.stored().intervals[-1] == Interval(9000, 9400, "not_visible")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+
+
 @pytest.mark.parametrize("choice", ["Apply mine on top", "Discard mine"])
 def test_the_tab_that_saves_second_is_asked(app, scene, page, choice):
     page.route("**/version", lambda route: route.abort())
@@ -191,6 +211,44 @@ def test_the_owner_codes_blind_under_a_name_of_their_choice(scene, page):
         )
     finally:
         settings.put(scene.workspace, "owner_name", "coder1")
+
+
+def test_renaming_takes_no_keys_as_edits_and_unsent_edits_follow_the_name(scene, page):
+    scene.label(7000, 8000, "u")
+    scene.says("saved")
+    page.route("**/edits", lambda route: route.abort())
+    scene.label(9000, 9400, "x")
+    scene.says("failed")
+    try:
+        page.get_by_label("Your name").fill("Anna")
+        scene.keys("Enter")
+        expect(page.get_by_role("dialog")).to_contain_text("another coder")
+        expect(scene.root).to_have_count(0)
+        page.unroute("**/edits")
+        page.get_by_role("button", name="Rename").click()
+        expect(page.locator(".panel")).to_contain_text("14% reviewed")
+        stored = codings.labels(scene.workspace, scene.coding("Anna").id)
+        assert stored.intervals[-1] == Interval(9000, 9400, "not_visible")
+    finally:
+        review.rename_owner(scene.workspace, "coder1", with_codings=True)
+
+
+@pytest.mark.parametrize(("answer", "coder"), [("Correct KM's", "KM"), ("Make my own", "coder1")])
+def test_the_owner_is_asked_once_before_an_imported_coding_opens(app, page, answer, coder):
+    workspace, server = app
+    first, second = (add_person(workspace, f"{coder}{i}.mp4", seconds=i) for i in (10, 20))
+    for person in (first, second):
+        codings.start(workspace, person.id, "KM", RUN, origin="a file")
+    page.goto(server.link(f"/review?person={first.id}"))
+    expect(page.get_by_text("coded already")).to_be_visible()
+    expect(page.locator(".editor")).to_have_count(0)
+    page.get_by_role("button", name=answer).click()
+    Editor(page).ready().keys("Alt+ArrowDown")
+    expect(page.locator(".whole")).to_have_text("whole 0:20")
+    editor = Editor(page).ready()
+    editor.keys("a")
+    editor.says("saved")
+    assert [c.coder for c in codings.of_person(workspace, second.id) if c.revision] == [coder]
 
 
 def hold(page, start, down_ms):

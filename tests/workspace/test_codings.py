@@ -37,6 +37,19 @@ def test_an_edit_after_one_that_was_rolled_back_builds_on_what_is_stored(workspa
     assert codings.labels(workspace, coding.id) == BOUT
 
 
+def test_an_edit_builds_on_what_another_process_has_stored(workspace, coding, monkeypatch):
+    def mark(start_ms):
+        later = lambda old: paint(old, [(start_ms, start_ms + 10)], "contact")  # noqa: E731
+        codings.change(workspace, coding.id, later, author="A", action="add")
+
+    mark(0)
+    with monkeypatch.context() as elsewhere:
+        elsewhere.setattr(codings, "_just_written", {})
+        mark(100)
+    mark(200)
+    assert [row.start_ms for row in codings.labels(workspace, coding.id).intervals] == [0, 100, 200]
+
+
 def test_no_change_from_many_threads_is_lost(workspace, coding):
     def mark(i):
         where = [(i * 100, i * 100 + 50)]

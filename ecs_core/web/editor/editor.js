@@ -134,8 +134,8 @@ export class Editor {
 
   /** Whether no run and no file had a say in these labels. */
   get fromNothing() {
-    const { origin, run_id } = this.desk;
-    return origin ? origin === "nothing" : !run_id;
+    const { origin, run_id, recorded_blind } = this.desk;
+    return recorded_blind || (origin ? origin === "nothing" : !run_id);
   }
 
   /** Whether there is nothing to correct, so that the coder holds keys as the video plays. */

@@ -50,10 +50,8 @@ def editor(workspace: Workspace, person: Person, viewer: Viewer, coder: str) -> 
 
 
 def preload() -> None:
-    """Have the browser fetch the editor, and Streamlit's code for components, ahead of time."""
-    # A busy browser may take the component down before it has run. A script runs at once.
+    """Have the browser fetch the editor ahead of time."""
     st.html(f"<script>{_LOAD}.catch(() => {{}})</script>", unsafe_allow_javascript=True)
-    st.components.v2.component("ecs_nothing", js="export default () => {};")(key="nothing")
 
 
 async def _source(request: Request) -> Response:

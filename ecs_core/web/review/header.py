@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from ecs_core.errors import EcsError
 from ecs_core.web.pickers import pick_person
+from ecs_core.web.review import questions
 from ecs_core.web.text import plain
 from ecs_core.workflows import review
 from ecs_core.workspace import Workspace, codings, team
@@ -45,7 +45,9 @@ def pick_coding(workspace: Workspace, person: Person, viewer: Viewer) -> str:
             coders,
             format_func=lambda name: names.get(name, f"{name}'s coding"),
             key="whose_coding",
-            on_change=lambda: st.query_params.update(coder=st.session_state.whose_coding),
+            on_change=lambda: questions.change_coding(
+                workspace, viewer, st.session_state.whose_coding
+            ),
             label_visibility="collapsed",
             width=170,
         )
@@ -68,13 +70,8 @@ def name_box(workspace: Workspace, viewer: Viewer) -> None:
 
     def typed() -> None:
         name = st.session_state.coder_name.strip()
-        if not viewer.owner or name in ("", viewer.name):
-            return
-        coders = codings.coders(workspace)
-        if viewer.name in coders and name not in coders:
-            st.session_state.new_name = name
-        else:
-            _rename(workspace, name, with_codings=False)
+        if viewer.owner and name not in ("", viewer.name):
+            questions.change_name(workspace, viewer, name)
 
     st.session_state.coder_name = viewer.name
     st.caption("You:", width="content")
@@ -88,8 +85,6 @@ def name_box(workspace: Workspace, viewer: Viewer) -> None:
         label_visibility="collapsed",
         width=130,
     )
-    if name := st.session_state.pop("new_name", None):
-        _ask_who(workspace, viewer.name, name)
 
 
 def blind_switch(workspace: Workspace, viewer: Viewer) -> None:
@@ -102,24 +97,3 @@ def blind_switch(workspace: Workspace, viewer: Viewer) -> None:
         help="Hides runs, gaze estimates and other coders. A coding begun this way starts from "
         "nothing and is recorded as blind.",
     )
-
-
-@st.dialog("A new name, or another coder?")
-def _ask_who(workspace: Workspace, old: str, new: str) -> None:
-    st.markdown(
-        f"Renaming puts all that {plain(old)} has coded under the name {plain(new)}. "
-        "Another coder starts afresh, and can be compared with them."
-    )
-    with st.container(horizontal=True):
-        renames, starts = st.button("Rename", type="primary"), st.button("Start as another coder")
-    if renames or starts:
-        _rename(workspace, new, with_codings=renames)
-        st.rerun()
-
-
-def _rename(workspace: Workspace, name: str, *, with_codings: bool) -> None:
-    try:
-        review.rename_owner(workspace, name, with_codings=with_codings)
-        st.query_params.pop("coder", None)
-    except EcsError as error:
-        st.toast(plain(str(error)))

@@ -1,34 +1,46 @@
-"""Whose codings a viewer may edit, and which one opens."""
+"""The names that the owner codes under, and whose codings a viewer may edit."""
 
 from dataclasses import replace
 
 from ecs_core.errors import EcsError, ForbiddenError
-from ecs_core.workflows import sources
-from ecs_core.workflows.review.blindness import is_blind, prefer_blind, prefers_blind
-from ecs_core.workspace import Workspace, codings, persons, settings, team, videos
-from ecs_core.workspace.codings import CONSENSUS, Coding
-from ecs_core.workspace.persons import Person
+from ecs_core.workflows.review.blindness import prefer_blind, prefers_blind
+from ecs_core.workflows.review.desk import keep_place, place
+from ecs_core.workspace import Workspace, codings, persons, settings, team
+from ecs_core.workspace.codings import CONSENSUS
 from ecs_core.workspace.team import Viewer
 
 
 def rename_owner(workspace: Workspace, name: str, *, with_codings: bool = False) -> None:
     """Change the name that the owner codes under. Their codings so far may keep the old one."""
+    if name in {CONSENSUS, *_members(workspace)}:
+        raise EcsError(f"coder {name!r}", "that name is taken", "Choose another.")
     with workspace.write():
-        before = team.owner(workspace)
-        coders = codings.coders(workspace) if with_codings else []
-        if name in {CONSENSUS, *_members(workspace), *coders}:
-            raise EcsError(f"coder {name!r}", "that name is taken", "Choose another.")
-        former = _former_names(workspace) - {before.name, name}
+        before, former, renamed = (
+            team.owner(workspace),
+            former_names(workspace),
+            _renamed(workspace),
+        )
+        settings.put(workspace, "owner_name", name)
+        after = team.owner(workspace)
+        prefer_blind(workspace, after, prefers_blind(workspace, before))
         if with_codings:
-            codings.rename_coder(workspace, before.name, name)
-            assigned = team.assigned(workspace, before.name)
-            team.unassign(workspace, before.name, assigned)
-            team.assign(workspace, name, assigned)
+            _hand_over(workspace, before, after)
+            renamed |= dict.fromkeys(names_of(workspace, before), name)
         else:
             former.add(before.name)
-        settings.put(workspace, "review.former_names", sorted(former))
-        settings.put(workspace, "owner_name", name)
-        prefer_blind(workspace, team.owner(workspace), prefers_blind(workspace, before))
+        renamed.pop(name, None)
+        settings.put(workspace, "review.former_names", sorted(former - {name}))
+        settings.put(workspace, "review.renamed", renamed)
+
+
+def former_names(workspace: Workspace) -> set[str]:
+    """Those that the owner has left, with their codings, to start as another coder."""
+    return set(settings.get(workspace, "review.former_names", []))
+
+
+def names_of(workspace: Workspace, viewer: Viewer) -> list[str]:
+    """The viewer's name, and those that they had before they were renamed."""
+    return [viewer.name, *(old for old, new in _renamed(workspace).items() if new == viewer.name)]
 
 
 def others_to_edit(workspace: Workspace, person_id: int, viewer: Viewer) -> list[str]:
@@ -41,51 +53,35 @@ def others_to_edit(workspace: Workspace, person_id: int, viewer: Viewer) -> list
 
 
 def acting_for(workspace: Workspace, person_id: int, viewer: Viewer, coder: str) -> Viewer:
-    """The viewer as this coder. Raise `ForbiddenError` unless they may edit that coding."""
+    """The viewer as this coder. Raise `ForbiddenError` unless they may edit that coding.
+
+    A tab that was opened before the owner changed their name still has to save.
+    """
     if coder == viewer.name:
         return viewer
-    # A tab that was opened before the owner changed their name still has to save.
-    former = _former_names(workspace) - _members(workspace) if viewer.owner else set()
-    if coder not in {*former, *others_to_edit(workspace, person_id, viewer)}:
-        cause = f"it is gone, or not for {viewer.name} to edit"
-        raise ForbiddenError(f"{coder}'s coding", cause, "Reload the page.")
-    return replace(viewer, name=coder)
+    if viewer.owner and coder not in _members(workspace):
+        if coder in {*former_names(workspace), *others_to_edit(workspace, person_id, viewer)}:
+            return replace(viewer, name=coder)
+        if new := _renamed(workspace).get(coder):
+            return acting_for(workspace, person_id, viewer, new)
+    cause = f"it is gone, or not for {viewer.name} to edit"
+    raise ForbiddenError(f"{coder}'s coding", cause, "Reload the page.")
 
 
-def coding_to_open(workspace: Workspace, person: Person, viewer: Viewer) -> Coding | None:
-    """The first that there is of: the consensus that results use, the coding that the viewer
-    edited last, their own, and the furthest imported one.
+def _hand_over(workspace: Workspace, old: Viewer, new: Viewer) -> None:
+    """All that is stored under a coder's name, but for the history."""
+    from ecs_core.workflows.agreement import DRAWS
 
-    A new name starts afresh, and the sample's true labels are nobody's work to go on with.
-    """
-    own = codings.find(workspace, person.id, viewer.name)
-    others = set(others_to_edit(workspace, person.id, viewer)) - _former_names(workspace)
-    if not others or is_blind(workspace, person.id, viewer):
-        return own
-    best = sources.choose(workspace, person.id) if CONSENSUS in others else None
-    if best and best.name == CONSENSUS:
-        return best.coding
-    if (last := codings.last_edited(workspace, person.id, viewer.name)) and last.coder in others:
-        return last
-    if own or videos.get(workspace, person.video_id).synthetic:
-        return own
-    theirs = (c for c in codings.of_person(workspace, person.id) if c.coder in others)
-    return max(theirs, key=lambda coding: coding.reviewed_ms)
-
-
-def next_unfinished(workspace: Workspace, after: int, viewer: Viewer) -> Person | None:
-    """The next person who is not wholly reviewed, in the viewer's assigned videos if any."""
-    assigned = team.assigned(workspace, viewer.name)
-    durations = {video.id: video.duration_ms for video in videos.every(workspace)}
-    everyone = persons.every(workspace)
-    here = next((i for i, person in enumerate(everyone) if person.id == after), 0)
-    for person in everyone[here + 1 :] + everyone[:here]:
-        if assigned and person.video_id not in assigned:
-            continue
-        coding = coding_to_open(workspace, person, viewer)
-        if not coding or coding.reviewed_ms < durations[person.video_id]:
-            return person
-    return None
+    codings.rename_coder(workspace, old.name, new.name)
+    assigned = team.assigned(workspace, old.name)
+    team.unassign(workspace, old.name, assigned)
+    team.assign(workspace, new.name, assigned)
+    if draws := settings.get(workspace, DRAWS):
+        moved = [d | {"coder": new.name} if d["coder"] == old.name else d for d in draws]
+        settings.put(workspace, DRAWS, moved)
+    for person in persons.every(workspace):
+        if time_ms := place(workspace, person.id, old):
+            keep_place(workspace, person.id, new, time_ms)
 
 
 def _members(workspace: Workspace) -> set[str]:
@@ -93,5 +89,6 @@ def _members(workspace: Workspace) -> set[str]:
     return {member.name for member in team.members(workspace)}
 
 
-def _former_names(workspace: Workspace) -> set[str]:
-    return set(settings.get(workspace, "review.former_names", []))
+def _renamed(workspace: Workspace) -> dict[str, str]:
+    """For each name whose codings were renamed, the name that they have now."""
+    return settings.get(workspace, "review.renamed", {})

@@ -85,9 +85,10 @@ def flag_everywhere(
         flagged = (t._replace(contact=contact.get(t.name, t.contact)) for t in labels.targets)
         return replace(labels, targets=tuple(flagged))
 
+    signed = f"{author} (all codings)"  # so that it has no say in which coding opens
     with workspace.write():
         return sum(
-            codings.change(workspace, coding.id, flag, author=author, action="edit targets")
+            codings.change(workspace, coding.id, flag, author=signed, action="edit targets")
             > coding.revision
             for coding in codings.by_coder(workspace, coder)
             if coder == author or not coding.blind

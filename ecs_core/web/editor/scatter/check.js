@@ -39,8 +39,10 @@ export async function checkScatter(editor) {
   const shift = `${length(Math.abs(late_ms))} ${late_ms > 0 ? "earlier" : "later"}`;
   const moveAll = () => {
     const labels = delay(editor.labels, -late_ms, editor.frames.duration);
-    editor.watched = [];
+    [editor.watched, editor.queue.current] = [[], null];
     editor.commit("move all labels", labels, `Moved ${shift}. Undo takes it back.`);
+    editor.select(null);
+    editor.queue.fetch();
   };
   const count = counted(stretches.length, "stretch", "stretches");
   const box = dialog(

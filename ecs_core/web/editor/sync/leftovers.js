@@ -37,11 +37,14 @@ export async function sendOthers(editor) {
   for (const address of [...others].map((text) => JSON.parse(text))) {
     if (address.workspace !== editor.address.workspace) continue;
     const stuck = await sendLeftovers(address);
-    if (!stuck.length || !editor.root.isConnected) continue;
-    // Opening those would not help: the person is gone, or the edits are another coder's.
-    if (stuck.every(({ error }) => [400, 403].includes(error?.status))) {
-      if (editor.desk.owner || address.coder === editor.desk.author)
-        await showRefused(editor, stuck);
+    if (!editor.root.isConnected) continue;
+    // They may have gone into the very coding that is open, if it was renamed since.
+    if (!stuck.length) await editor.saving.catchUp().catch(() => {});
+    else if (stuck.every(({ error }) => [400, 403].includes(error?.status))) {
+      // Opening those would not help: the person is gone, or the edits are another coder's.
+      const { owner, author } = editor.desk;
+      const mine = stuck.filter(({ parcel }) => (owner && parcel.owner) || parcel.coder === author);
+      if (mine.length) await showRefused(editor, mine);
     } else {
       const query = new URLSearchParams({ person: address.person, coder: address.coder });
       editor.say(`Edits to another person are not saved. Open ${location.origin}/review?${query}`);

@@ -9,8 +9,9 @@ const RETRY_MS = [500, 1000, 2000, 4000];
 /**
  * @typedef {import("../labels/coding.js").Edit & {key: string, seen: import("../labels/labels.js").Labels}} Keyed
  *   `seen` stays in the browser, for carrying the edit over after a conflict.
- * @typedef {{coder: string, coding_id: ?number, run_id: ?number, blind: boolean,
- *   base_revision: number, edits: Keyed[]}} Parcel What the edit route takes.
+ * @typedef {{coder: string, owner?: boolean, coding_id: ?number, run_id: ?number, blind: boolean,
+ *   base_revision: number, edits: Keyed[]}} Parcel What the edit route takes. `owner` tells the
+ *   owner's edits from those of a coder who shares the browser.
  * @typedef {{post: (parcel: Parcel) => Promise<{coding_id: number, revision: number}>,
  *   storage: Storage, prefix: string, onChange: () => void}} Wiring
  */

@@ -19,8 +19,8 @@ export class Saving {
 
   /** @param {import("../editor.js").Desk} desk */
   begin(desk) {
-    const { coder, coding_id, run_id, blind, revision } = desk;
-    const parcel = { coder, coding_id, run_id, blind, base_revision: revision, edits: [] };
+    const { coder, owner, coding_id, run_id, blind, revision } = desk;
+    const parcel = { coder, owner, coding_id, run_id, blind, base_revision: revision, edits: [] };
     const changed = () => {
       if (this.outbox.state === "conflict") this.resolve([this.outbox]);
       this.editor.refresh();
