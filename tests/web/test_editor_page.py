@@ -249,6 +249,18 @@ def test_the_owner_is_asked_once_before_an_imported_coding_opens(app, page, answ
     editor.keys("a")
     editor.says("saved")
     assert [c.coder for c in codings.of_person(workspace, second.id) if c.revision] == [coder]
+    review.prefer_own(workspace, team.owner(workspace), coder == "KM")  # as another tab may
+    third = add_person(workspace, f"{coder}30.mp4")
+    codings.start(workspace, third.id, "KM", Labels(), origin="a file")
+    editor.keys("Alt+ArrowDown")
+    expect(page.get_by_text("coded already")).to_be_visible()
+
+
+def test_a_blind_coding_is_still_coded_by_watching_after_its_person_was_split(app, page):
+    person = add_person(app[0], "split.mp4")
+    codings.start(app[0], person.id, "coder1", Labels(), origin="split from person2", blind=True)
+    Scene(app, page, person)
+    expect(page.locator(".card")).to_contain_text("for as long as person1 looks at")
 
 
 def hold(page, start, down_ms):

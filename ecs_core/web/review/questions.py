@@ -15,7 +15,9 @@ def ask(workspace: Workspace, person: Person, viewer: Viewer, coder: str) -> boo
     if name := st.session_state.pop("new_name", None):
         _ask_who(workspace, viewer.name, name)
         return True
-    if coder == st.query_params.get("coder") or st.session_state.get("answered") == viewer.name:
+    # The list or another tab may have changed what opens since this tab answered.
+    answered = st.session_state.get("answered") == (viewer.name, coder == viewer.name)
+    if answered or coder == st.query_params.get("coder"):
         return False
     if offered := review.on_offer(workspace, person, viewer):
         _ask_whose(workspace, viewer, offered.coder)
@@ -32,16 +34,15 @@ def change_name(workspace: Workspace, viewer: Viewer, name: str) -> None:
 
 
 def change_coding(workspace: Workspace, viewer: Viewer, coder: str) -> None:
-    """It holds for this person. At the next, an earlier answer may no longer be meant."""
+    """It holds for this person, and tells which of the others are still unfinished."""
     st.query_params["coder"] = coder
-    st.session_state.pop("answered", None)
     review.prefer_own(workspace, viewer, coder == viewer.name)
 
 
 def _ask_whose(workspace: Workspace, viewer: Viewer, coder: str) -> None:
     def answer(own: bool) -> None:
         review.prefer_own(workspace, viewer, own)
-        st.session_state.answered = viewer.name
+        st.session_state.answered = viewer.name, own
 
     whose = "the consensus" if coder == codings.CONSENSUS else f"{plain(coder)}'s coding"
     st.space()
