@@ -35,10 +35,10 @@ def run(folder: Path) -> None:
     ]
     page = st.navigation(pages, position="top")
     st.html(_STYLE)
-    with warmup.held_back(folder):
+    with warmup.held_back():
         page.run()
     if page.title == "Videos":
-        preload(folder)
+        preload()
 
 
 def show_error(error: Exception) -> bool:

@@ -1,7 +1,6 @@
 """Having the browser load the other pages' code while the user looks at the first."""
 
 from itertools import count
-from pathlib import Path
 
 import numpy as np
 import streamlit as st
@@ -11,8 +10,13 @@ from ecs_core.web import context, warmup
 from ecs_core.web.pickers import usual_person
 from ecs_core.web.review import component
 
-_TICK_S = 0.25
-_DRAW, _LOAD_GAZE, _STOP = 2, 3, 5
+_TIMER = """export default ({ setTriggerValue }) => {
+  const idle = () => document.querySelector("[data-test-script-state=notRunning]");
+  const timer = setInterval(() => idle() && setTriggerValue("tick", true), 250);
+  return () => clearInterval(timer);
+};"""
+"""Only a rerun of the whole page stops a `run_every`, and that would wipe an error message."""
+_DRAW, _LOAD_GAZE, _STOP = 1, 2, 4
 """The timer's ticks. A browser that is still busy with the first page sends them later."""
 _CHART = {
     "data": [{"y": list(range(300)), "mode": "markers", "marker": {"opacity": 0.5}}],
@@ -25,11 +29,13 @@ _CHART = {
 }
 """Like the Gaze page's, as Plotly's code is slow the first time that it runs."""
 _UNSEEN = """<style>
-div:has(> .st-key-preloaded) {position: fixed; top: 0; width: 200px; visibility: hidden}
+div:has(> .st-key-preloaded) {position: fixed; right: 100%; width: 200px}
+.st-key-preloaded * {visibility: hidden !important}
 </style>"""
+"""Labels would unhide themselves for screen readers, and a hidden chart still takes clicks."""
 
 
-def preload(folder: Path) -> None:
+def preload() -> None:
     """Once a session, draw the other pages' elements out of sight, so the browser has their code.
 
     It waits for a timer, as that code would otherwise hold up the page that is being drawn.
@@ -38,14 +44,15 @@ def preload(folder: Path) -> None:
         return
     ticks = count()
 
-    @st.fragment(run_every=_TICK_S)
+    @st.fragment
     def unseen() -> None:
         tick = next(ticks)
         if tick >= _STOP:
-            st.rerun()  # Nothing else stops the timer.
+            return
+        st.components.v2.component("ecs_timer", js=_TIMER)(key="timer")
         if tick >= _DRAW:
             st.session_state["preloaded"] = True
-            with warmup.held_back(folder):
+            with warmup.held_back():
                 _one_of_each()
                 if tick == _LOAD_GAZE:
                     _load_gaze()

@@ -4,19 +4,17 @@ One thread imports, a step at a time. It never does so while a page is drawn: Pl
 look into `sys.modules` for pandas, and would find it there half made.
 """
 
-import ast
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from pathlib import Path
+from importlib import import_module
+from pkgutil import walk_packages
 
-_ALSO = (
-    "import ecs_core.workflows.review.measurements",
-    "import ecs_core.workflows.playback",
-    "import pandas",
-)
+from ecs_core import web
+
+_ALSO = ("ecs_core.workflows.review.measurements", "ecs_core.workflows.playback", "pandas")
 """What routes and tables import only once they are used."""
 _FIRST_PAGE_S = 0.4
 """For this long the browser still fetches parts of the first page, which imports would slow."""
@@ -26,7 +24,7 @@ _drawing: set[int] = set()
 
 
 @contextmanager
-def held_back(folder: Path) -> Iterator[None]:
+def held_back() -> Iterator[None]:
     """Wait for the step under way, and hold the next back. The first page's end starts them."""
     _drawing.add(threading.get_ident())
     try:
@@ -36,24 +34,19 @@ def held_back(folder: Path) -> Iterator[None]:
     finally:
         with _turn:
             _drawing.discard(threading.get_ident())
-            _start(folder)
+            _start()
             _turn.notify()
 
 
 @cache
-def _start(folder: Path) -> None:
-    threading.Thread(target=_import_all, args=[folder], daemon=True).start()
+def _start() -> None:
+    threading.Thread(target=_import_all, daemon=True).start()
 
 
-def _import_all(folder: Path) -> None:
+def _import_all() -> None:
     time.sleep(_FIRST_PAGE_S)
-    steps = [
-        ast.unparse(statement)
-        for page in sorted(folder.glob("*.py"))
-        for statement in ast.parse(page.read_bytes()).body
-        if isinstance(statement, ast.Import | ast.ImportFrom)
-    ]
-    for step in [*steps, *_ALSO]:
+    parts_of_pages = [module.name for module in walk_packages(web.__path__, f"{web.__name__}.")]
+    for name in [*parts_of_pages, *_ALSO]:
         with _turn:
             _turn.wait_for(lambda: not _drawing)
-            exec(step, {})
+            import_module(name)
