@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ecs_core.errors import EcsError
-from ecs_core.labels import Labels
+from ecs_core.labels import Labels, Target
 from ecs_core.tracks import Floats
 from ecs_core.workspace.database import Workspace
 
@@ -51,6 +51,20 @@ def add(
     return get(workspace, run_id)
 
 
+def renew(
+    workspace: Workspace, run: Run, targets: tuple[Target, ...], settings: dict[str, Any]
+) -> Run:
+    """Store a copy whose targets have the same ids. It is quick, as no interval is read."""
+    with workspace.write() as db:
+        (run_id,) = db.execute(
+            "INSERT INTO runs (person_id, name, settings, labels, confidence)"
+            " SELECT person_id, name, ?, json_set(labels, '$.targets', json(?)), confidence"
+            " FROM runs WHERE id = ? RETURNING id",
+            (json.dumps(settings), json.dumps(targets), run.id),
+        ).fetchone()
+    return get(workspace, run_id)
+
+
 def get(workspace: Workspace, run_id: int) -> Run:
     """Any run, also one whose name a newer run has taken."""
     found = _select(workspace, "id = ?", run_id)
@@ -75,6 +89,14 @@ def named(workspace: Workspace, name: str) -> list[Run]:
     )
 
 
+def every(workspace: Workspace) -> list[Run]:
+    """`of_person` for everyone, also ignored persons and those of videos in the bin."""
+    return _select(
+        workspace,
+        "id IN (SELECT max(id) FROM runs WHERE deleted_at IS NULL GROUP BY person_id, name)",
+    )
+
+
 def names(workspace: Workspace) -> list[str]:
     """Oldest first."""
     rows = workspace.query(f"SELECT r.name {_CURRENT} GROUP BY r.name ORDER BY min(r.id)")
@@ -84,6 +106,13 @@ def names(workspace: Workspace) -> list[str]:
 def labels(workspace: Workspace, run_id: int) -> Labels:
     ((text,),) = workspace.query("SELECT labels FROM runs WHERE id = ?", run_id)
     return Labels.from_json(json.loads(text))
+
+
+def targets(workspace: Workspace, run_id: int) -> tuple[Target, ...]:
+    ((text,),) = workspace.query(
+        "SELECT json_set(labels, '$.intervals', json('[]')) FROM runs WHERE id = ?", run_id
+    )
+    return Labels.from_json(json.loads(text)).targets
 
 
 def confidence(workspace: Workspace, run_id: int) -> Floats | None:

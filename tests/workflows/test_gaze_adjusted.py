@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from ecs_core.errors import ForbiddenError
@@ -6,7 +7,7 @@ from ecs_core.targets import adjust
 from ecs_core.workflows import sources
 from ecs_core.workflows.discover import label_person, labels_of
 from ecs_core.workflows.gaze import adjusted, camera
-from ecs_core.workspace import codings, derived, persons, runs, videos
+from ecs_core.workspace import bin, codings, derived, persons, runs, videos
 from ecs_core.workspace.team import Viewer
 from tests.support.workspaces import add_person
 
@@ -78,6 +79,34 @@ def test_the_camera_stops_counting_for_everyone_but_in_no_coding(workspace):
     assert codings.labels(workspace, coding.id) == labels
     camera.switch(workspace, True, OWNER)
     assert contact_flags(workspace, person.id) == before
+
+
+def test_a_tick_of_the_users_own_survives_and_every_adjusted_run_follows(workspace):
+    person, labels = add_person(workspace), looking_at("camera", "person2")
+    frames = len(videos.frame_table(workspace, person.video_id))
+    base = runs.add(workspace, person.id, "default", labels, np.linspace(0, 1, frames), METHOD)
+    adjusted.save(workspace, base, adjust.rename(labels, "t2", "host"), OWNER)
+    adjusted.save(workspace, base, adjust.set_contact(labels, "t1", False), OWNER)
+    before = contact_flags(workspace, person.id)
+
+    camera.switch(workspace, False, OWNER)
+    assert contact_flags(workspace, person.id) == dict.fromkeys(before, [False, True])
+    assert sources.choose(workspace, person.id).name == "adjusted 2"
+    camera.switch(workspace, True, OWNER)
+    assert contact_flags(workspace, person.id) == before
+    assert sources.choose(workspace, person.id).name == "adjusted 2"
+    (back,) = runs.named(workspace, "default")
+    assert back != base and runs.labels(workspace, back.id) == labels
+    assert (runs.confidence(workspace, back.id) == runs.confidence(workspace, base.id)).all()
+
+
+def test_a_video_from_the_bin_follows_the_switch(workspace):
+    person = add_person(workspace)
+    runs.add(workspace, person.id, "default", looking_at("camera"), None, METHOD)
+    bin.discard(workspace, "video", person.video_id)
+    camera.switch(workspace, False, OWNER)
+    bin.bring_back(workspace, "video", person.video_id)
+    assert contact_flags(workspace, person.id) == {"default": [False]}
 
 
 def test_the_camera_does_not_count_in_later_analyses_either(analysed):

@@ -23,7 +23,7 @@ def codings_tab(workspace: Workspace, view: View) -> None:
     if ranking.pending:
         st.button(f"Check the other {ranking.pending:,} codings")
     if not ranking.rows:
-        st.info("There is no coding to check yet. Code on Review, or load ELAN files on Compare.")
+        st.info("There is no coding to check yet. Code on Review, or import annotations on Videos.")
         return
     own = [row for row in ranking.rows if row.person_id == view.person.id]
     asked = st.session_state.get("gaze-coding")

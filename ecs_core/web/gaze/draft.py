@@ -7,6 +7,7 @@ import streamlit as st
 
 from ecs_core.errors import EcsError
 from ecs_core.labels import Labels
+from ecs_core.workflows.gaze import camera
 from ecs_core.workspace import Workspace, runs
 from ecs_core.workspace.runs import Run
 
@@ -56,7 +57,11 @@ class Draft:
 
 
 def of_run(workspace: Workspace, run: Run) -> Draft:
-    drafts: dict[int, Draft] = st.session_state.setdefault("gaze-drafts", {})
-    if run.id not in drafts:
-        drafts[run.id] = Draft(run, [runs.labels(workspace, run.id)])
-    return drafts[run.id]
+    """Unsaved changes pass on to a run that the camera switch has renewed."""
+    drafts: dict[tuple[int, str], Draft] = st.session_state.setdefault("gaze-drafts", {})
+    key = run.person_id, run.name
+    if (old := drafts.get(key)) is None or old.run != run:
+        labels, at_camera = runs.labels(workspace, run.id), camera.counts(workspace)
+        carried = [camera.ticked(version, at_camera) for version in old.versions] if old else []
+        drafts[key] = Draft(run, carried if carried[:1] == [labels] else [labels])
+    return drafts[key]

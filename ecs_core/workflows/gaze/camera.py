@@ -3,13 +3,15 @@
 It does in a video call or an interview to the lens. Where people face each other, it does not.
 """
 
+from collections import defaultdict
 from dataclasses import replace
 
 from ecs_core.errors import ForbiddenError
 from ecs_core.labels import Labels
 from ecs_core.targets import default
 from ecs_core.workflows import sources
-from ecs_core.workspace import Workspace, persons, runs, settings
+from ecs_core.workspace import Workspace, runs, settings
+from ecs_core.workspace.runs import Run
 from ecs_core.workspace.team import Viewer
 
 SETTING = "camera_is_contact"
@@ -26,26 +28,33 @@ def ticked(labels: Labels, contact: bool) -> Labels:
 
 
 def switch(workspace: Workspace, contact: bool, by: Viewer) -> int:
-    """Renew the default method's runs and each person's best. Return how many persons changed.
+    """Renew the default method's runs, adjusted ones too. Return how many persons changed.
 
     It holds for later analyses too. No coding changes.
     """
     if not by.owner:
         raise ForbiddenError(by.name, "only the owner says what counts as contact", "Ask them to.")
-    changed = set()
     with workspace.write():
         settings.put(workspace, SETTING, contact)
-        for person in persons.every(workspace):
-            made = runs.of_person(workspace, person.id)
-            best = sources.best_run(made)
-            for run in reversed(made):
-                passed_over = run.settings.get("adjusted") and run != best
-                if run.settings.get("method") != runs.DEFAULT or passed_over:
-                    continue
-                before = runs.labels(workspace, run.id)
-                if (after := ticked(before, contact)) != before:
-                    confidence = runs.confidence(workspace, run.id)
-                    recorded = run.settings | {SETTING: contact}
-                    runs.add(workspace, person.id, run.name, after, confidence, recorded)
-                    changed.add(person.id)
-    return len(changed)
+        by_person = defaultdict(list)
+        for run in reversed(runs.every(workspace)):
+            by_person[run.person_id].append(run)
+        return sum(_renew(workspace, made, contact) for made in by_person.values())
+
+
+def _renew(workspace: Workspace, made: list[Run], contact: bool) -> bool:
+    """One person's runs, oldest first. The best stays the best. Return whether any changed."""
+    renewed = []
+    for run in made:
+        # Where a run was made under this answer already, another tick is the user's own.
+        if (
+            run.settings.get("method") == runs.DEFAULT
+            and run.settings.get(SETTING, True) != contact
+        ):
+            before = runs.targets(workspace, run.id)
+            if (after := ticked(Labels(targets=before), contact).targets) != before:
+                renewed.append(runs.renew(workspace, run, after, run.settings | {SETTING: contact}))
+    best, best_now = sources.best_run(made), sources.best_run([*made, *renewed])
+    if best and best_now and best.name != best_now.name:
+        runs.renew(workspace, best, runs.targets(workspace, best.id), best.settings)
+    return bool(renewed)
