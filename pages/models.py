@@ -16,7 +16,7 @@ if not context.viewer().owner:
 
 workspace = context.workspace()
 cards, failures = list_models(workspace)
-if not any(video.analysis for video in videos.every(workspace)):
+if not videos.analysed_ids(workspace):
     st.info("A model learns from analysed videos. Add some on the Videos page first.")
     st.page_link("pages/videos.py", label="Go to Videos", icon=":material/video_library:")
 

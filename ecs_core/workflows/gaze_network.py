@@ -58,7 +58,7 @@ def run_gaze_network(
     """
     workspace = Workspace.of(workspace)
     if video_ids is None:
-        video_ids = [video.id for video in videos.every(workspace) if video.analysis]
+        video_ids = videos.analysed_ids(workspace)
     chosen = [videos.get(workspace, video_id) for video_id in video_ids]
     if not chosen:
         raise EcsError(workspace.root, "it has no analysed video", "Analyse one first.")

@@ -1,9 +1,11 @@
 """The videos of a workspace and their frame tables."""
 
+import json
 import os
 import sqlite3
 import zlib
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -52,6 +54,20 @@ def every(workspace: Workspace) -> list[Video]:
     return _select(workspace, "deleted_at IS NULL")
 
 
+def with_ids(workspace: Workspace, ids: Iterable[int]) -> list[Video]:
+    return _select(workspace, "id IN (SELECT value FROM json_each(?))", json.dumps(list(ids)))
+
+
+def analysed_ids(workspace: Workspace, *, with_synthetic: bool = True) -> list[int]:
+    """In the order added. With thousands of videos it is far quicker than `every`."""
+    rows = workspace.query(
+        "SELECT id FROM videos WHERE deleted_at IS NULL AND analysis IS NOT NULL"
+        " AND (? OR NOT synthetic) ORDER BY id",
+        with_synthetic,
+    )
+    return [video_id for (video_id,) in rows]
+
+
 def without_file(workspace: Workspace) -> list[Video]:
     return _select(workspace, "path IS NULL AND deleted_at IS NULL")
 
@@ -69,17 +85,17 @@ def with_digest(workspace: Workspace, digest: str) -> list[Video]:
 def display_names(workspace: Workspace) -> dict[int, str]:
     """Each video's name, with as many parent folders as tell it from the others."""
     rows = workspace.query("SELECT id, name, path FROM videos WHERE deleted_at IS NULL ORDER BY id")
-    paths = {id_: (path or name).strip("/").split("/") for id_, name, path in rows}
+    paths = {id_: (path or name).strip("/") for id_, name, path in rows}
     names: dict[int, str] = {}
     taken: Counter[str] = Counter()
     depth = 0
     while paths:
         depth += 1
-        tails = {id_: "/".join(parts[-depth:]) for id_, parts in paths.items()}
-        places = {(tails[id_].casefold(), *parts) for id_, parts in paths.items()}
-        clashes = Counter(place[0] for place in places)
+        tails = {id_: "/".join(path.rsplit("/", depth)[-depth:]) for id_, path in paths.items()}
+        places = {path: tails[id_].casefold() for id_, path in paths.items()}
+        clashes = Counter(places.values())
         for id_, tail in tails.items():
-            if clashes[tail.casefold()] == 1 or depth >= len(paths[id_]):
+            if clashes[tail.casefold()] == 1 or tail == paths[id_]:
                 taken[tail.casefold()] += 1
                 count = taken[tail.casefold()]
                 names[id_] = tail if count == 1 else f"{tail} ({count})"

@@ -90,7 +90,7 @@ def test_a_tick_of_the_users_own_survives_and_every_adjusted_run_follows(workspa
     before = contact_flags(workspace, person.id)
 
     camera.switch(workspace, False, OWNER)
-    assert contact_flags(workspace, person.id) == dict.fromkeys(before, [False, True])
+    assert contact_flags(workspace, person.id) == {name: [False, True] for name in before}
     assert sources.choose(workspace, person.id).name == "adjusted 2"
     camera.switch(workspace, True, OWNER)
     assert contact_flags(workspace, person.id) == before

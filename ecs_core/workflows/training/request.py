@@ -115,10 +115,10 @@ def outline(workspace: Workspace, asked: Request) -> str:
     )
 
 
-def analysed(workspace: Workspace) -> dict[str, Video]:
-    """By the names that they are shown under."""
+def analysed(workspace: Workspace) -> dict[str, int]:
+    """The videos' ids, by the names that they are shown under."""
     names = videos.display_names(workspace)
-    return {names[video.id]: video for video in videos.every(workspace) if video.analysis}
+    return {names[video_id]: video_id for video_id in videos.analysed_ids(workspace)}
 
 
 def select(workspace: Workspace, settings: Settings, test_on: Sequence[str]) -> Selection:
@@ -127,14 +127,11 @@ def select(workspace: Workspace, settings: Settings, test_on: Sequence[str]) -> 
     for name in test_on:
         if name not in named:
             raise sources.unknown("analysed video", name, named)
-    tested = {named[name].id for name in test_on}
-    every = [video for video in videos.every(workspace) if video.analysis]
-    ids = [video.id for video in every if not video.synthetic] or [video.id for video in every]
+    tested = {named[name] for name in test_on}
+    ids = videos.analysed_ids(workspace, with_synthetic=False) or videos.analysed_ids(workspace)
     coded = {coding.person_id for coding in codings.every(workspace) if coding.reviewed_ms}
     reviewed = {person.video_id for person in persons.every(workspace) if person.id in coded}
     shuffled = np.random.default_rng(settings.seed).permutation(ids).tolist()
     ranked = sorted((i for i in shuffled if i not in tested), key=lambda i: i not in reviewed)
     taken = tested.union(ranked[: settings.max_videos])
-    return Selection(
-        *([v for v in every if v.id in chosen] for chosen in (taken, taken & reviewed, tested))
-    )
+    return Selection(*(videos.with_ids(workspace, s) for s in (taken, taken & reviewed, tested)))
