@@ -260,4 +260,5 @@ def test_continue_opens_the_imported_coding_that_the_row_shows(workspace, serve,
     expect(page.locator(".ecs-row")).to_contain_text("50% reviewed")
     with page.expect_response(re.compile(r"/persons/\d+/coding")) as opened:
         page.get_by_role("button", name="Continue").click()
+        page.get_by_role("button", name="Correct KM's coding").click()
     assert opened.value.json()["coder"] == "KM"
