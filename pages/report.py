@@ -4,7 +4,7 @@ import streamlit as st
 
 from ecs_core.web import context
 from ecs_core.web.exchange.export_panel import export_panel
-from ecs_core.web.report.choice import has_labels
+from ecs_core.web.label_picker import has_labels
 from ecs_core.web.report.tables_panel import tables_panel
 from ecs_core.web.report.video_panel import video_panel
 

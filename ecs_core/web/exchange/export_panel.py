@@ -4,17 +4,17 @@ import os
 import shutil
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import streamlit as st
 
 from ecs_core.formats import ReadOptions
 from ecs_core.web.exchange import messages
+from ecs_core.web.label_picker import pick_labels
 from ecs_core.web.progress_bar import progress_bar
 from ecs_core.web.text import plain
 from ecs_core.workflows.export import Exported, export
 from ecs_core.workflows.imports.files import read_uploads
-from ecs_core.workspace import Workspace, codings, imports, runs
+from ecs_core.workspace import Workspace, imports
 
 _FORMATS = {"eaf": "ELAN (.eaf)", "csv": "CSV", "txt": "ELAN text", "textgrid": "Praat TextGrid"}
 _CORRECTED, _IMPORTED = "My ELAN files, with my tiers corrected", "My ELAN files, with tiers added"
@@ -30,18 +30,13 @@ _EXPLAINED = {
 
 
 def export_panel(workspace: Workspace) -> None:
-    labels: dict[str, dict[str, Any]] = {
-        "The best for each person": {},
-        **{f"Coder: {name}": {"coder": name} for name in codings.coders(workspace)},
-        **{f"Run: {name}": {"run": name} for name in runs.names(workspace)},
-    }
     left, middle, right = st.columns([4, 3, 6])
-    best = "The best is the consensus, else the most reviewed coding, else the automatic labels."
-    source = labels[left.selectbox("Labels", list(labels), key="export_source", help=best)]
+    with left:
+        source = pick_labels(workspace, "export_labels")
     format = middle.selectbox("Format", list(_FORMATS), format_func=_FORMATS.__getitem__)
     where = _NEW
     if format == "eaf":
-        correctable = "run" not in source and bool(imports.homes(workspace))
+        correctable = not source.run and bool(imports.homes(workspace))
         mine = [_CORRECTED] * correctable + [_IMPORTED] * imports.has_originals(workspace)
         where = right.selectbox("Write into", [*mine, _NEW, _UPLOADED])
     uploads = []
@@ -61,7 +56,7 @@ def export_panel(workspace: Workspace) -> None:
             into_imported=where == _IMPORTED,
             write_back=where == _CORRECTED,
             progress=progress,
-            **source,
+            **source._asdict(),
         )
         _offer(result, folder)
 

@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from ecs_core.web.report.choice import pick_labels
+from ecs_core.web.label_picker import pick_labels
 from ecs_core.web.report.preview import TABLES, preview
 from ecs_core.web.results import remembered
 from ecs_core.web.text import plain
@@ -25,7 +25,7 @@ _MOST_PERSONS, _MOST_HOURS = 150, 24
 
 def tables_panel(workspace: Workspace) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        choice = pick_labels(workspace)
+        choice = pick_labels(workspace, "report_labels")
         bin_s = st.number_input(
             "Time bins, s", 1, value=None, step=10, placeholder="None", width=170
         )

@@ -6,7 +6,7 @@ import streamlit as st
 
 from ecs_core.web import context
 from ecs_core.web.job_panel import job_panel
-from ecs_core.web.report.choice import pick_labels
+from ecs_core.web.label_picker import pick_labels
 from ecs_core.workflows import jobs
 from ecs_core.workspace import Workspace, videos
 
@@ -16,7 +16,7 @@ def video_panel(workspace: Workspace) -> None:
 
     names = videos.display_names(workspace)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        choice = pick_labels(workspace)
+        choice = pick_labels(workspace, "report_labels")
         ready = drawable(workspace, *choice)
         video_id = st.selectbox("Video", ready, format_func=names.__getitem__, width=340)
     if video_id is None:

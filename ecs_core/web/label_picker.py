@@ -1,4 +1,4 @@
-"""Choosing whose labels to report."""
+"""Choosing whose labels to report or export."""
 
 from typing import NamedTuple
 
@@ -16,14 +16,14 @@ class Choice(NamedTuple):
     def __str__(self) -> str:
         if self.run:
             return f"Run: {self.run}"
-        return f"Coder: {self.coder}" if self.coder else "The best there are"
+        return f"Coder: {self.coder}" if self.coder else "The best for each person"
 
 
 def has_labels(workspace: Workspace) -> bool:
     return bool(runs.names(workspace) or codings.coders(workspace))
 
 
-def pick_labels(workspace: Workspace) -> Choice:
+def pick_labels(workspace: Workspace, key: str) -> Choice:
     choices = [
         Choice(),
         *(Choice(coder=coder) for coder in codings.coders(workspace)),
@@ -32,7 +32,7 @@ def pick_labels(workspace: Workspace) -> Choice:
     return st.selectbox(
         "Labels",
         choices,
-        key="report_labels",
+        key=key,
         persist_state="session",
         help="The best are the consensus, else the most reviewed coding, else the automatic run.",
         width=260,
