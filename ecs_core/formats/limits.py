@@ -28,3 +28,6 @@ DEPTH = Limit(50, "levels of nesting")
 TIERS = Limit(20_000, "tiers")
 LABELLINGS = Limit(500, "persons and coders in one recording")
 HOURS = Limit(48, "hours")
+
+SLACK_MS = 500
+"""Players end a file with its sound, which often outlasts the last frame a little."""

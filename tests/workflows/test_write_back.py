@@ -274,3 +274,26 @@ def test_a_real_file_stays_valid_and_keeps_its_other_tiers(workspace, test_data,
     assert tiers.pop("HI Face")[0][0] >= 60_000 > before.pop("HI Face")[0][0]
     assert tiers == before
     xmlschema.XMLSchema(test_data / "elan" / "EAFv3.0.xsd").validate(result.files[0].path)
+
+
+@pytest.mark.parametrize(
+    ("end_ms", "crop", "ending"),
+    [
+        (10_030, False, [(0, 10_030, "weg")]),
+        (15_000, True, [(0, 10_000, "weg"), (10_000, 15_000, "Mutter")]),
+    ],
+)
+def test_a_corrected_ending_leaves_no_sliver(workspace, tmp_path, end_ms, crop, ending):
+    path = lab_file(tmp_path / "talk.eaf", [(0, 9000, "weg"), (9000, end_ms, "Mutter")])
+    import_annotations(path, workspace, mapping=MAPPING, crop=crop)
+    correct(workspace, (9000, 10_000, None))
+    assert written_back(workspace, tmp_path)[1]["Blick"] == ending
+
+
+def test_not_visible_takes_the_files_word_for_uncertain(workspace, tmp_path):
+    rows = [(0, 400, "unklar"), (400, 9000, "weg"), (9000, 10_000, "Mutter")]
+    import_annotations(lab_file(tmp_path / "talk.eaf", rows), workspace, mapping=MAPPING)
+    correct(workspace, (200, 600, "not_visible"))
+    result, tiers = written_back(workspace, tmp_path)
+    assert tiers["Blick"] == [(0, 600, "unklar"), (600, 9000, "weg"), rows[2]]
+    assert not result.notes

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ecs_core.formats.document import Annotation, Document, Tier, listed
+from ecs_core.formats.limits import SLACK_MS
 from ecs_core.formats.meaning.labelled import Labelled
 from ecs_core.formats.meaning.patterns import TierMap
 from ecs_core.formats.meaning.vocabulary import Code, Vocabulary
@@ -35,7 +36,7 @@ def corrected(document: Document, mapping: TierMap, read: Labelled, labels: Labe
     present, like = {tier.name: tier for tier in document.tiers}, read.tiers[0]
     names = dict.fromkeys([*(tier.name for tier in read.tiers), *(code.tier for code in written)])
     old = [present.get(name) or replace(like, name=name, annotations=()) for name in names]
-    new = [_spliced(tier, changed, written) for tier in old]
+    new = [_spliced(tier, changed, written, read.end_ms) for tier in old]
     notes = [f"Target {name!r} was taken for the file's {own!r}." for name, own in renamed.items()]
     notes += _doubts(list(written), words)
     if unreviewed_ms := spans.total_ms(differing) - spans.total_ms(changed):
@@ -82,7 +83,7 @@ def _coded(labels: Labels, words: Vocabulary, renamed: dict[str, str]) -> _Coded
         coded[words.code(CONTACT, renamed.get(name, name))] += when
     for value in (UNCERTAIN, NOT_VISIBLE):
         coded[words.code(value, value)] += [r.span for r in labels.intervals if r.value == value]
-    return dict(coded)
+    return {code: list(spans.union(when)) for code, when in coded.items()}
 
 
 def _differences(first: _Coded, second: _Coded) -> Iterator[Span]:
@@ -99,10 +100,17 @@ def _doubts(written: Sequence[Code], words: Vocabulary) -> Iterator[str]:
         yield f"Of the file's words for looking away, {chosen!r} was written; check it in ELAN."
 
 
-def _spliced(tier: Tier, where: Sequence[Span], coded: _Coded) -> Tier:
+def _spliced(tier: Tier, where: Sequence[Span], coded: _Coded, end_ms: int) -> Tier:
+    """A change to the video's last frame also covers the little by which the tier outlasts it."""
     old = Labels(tuple(Interval(*row[:3]) for row in tier.annotations if row[0] < row[1]))
+    last_ms = old.intervals[-1].end_ms if old.intervals else end_ms
+    beyond = {end_ms: last_ms} if 0 < last_ms - end_ms <= SLACK_MS else {}
+    where = [Span(start, beyond.get(end, end)) for start, end in where]
     new = [
-        Interval(*s, code.value) for code in coded if code.tier == tier.name for s in coded[code]
+        Interval(start, beyond.get(end, end), code.value)
+        for code in coded
+        if code.tier == tier.name
+        for start, end in coded[code]
     ]
     points = [row for row in tier.annotations if row.start_ms == row.end_ms]
     rows = [Annotation(*row[:3]) for row in splice(old, where, new).intervals]

@@ -10,7 +10,7 @@ from ecs_core.formats.meaning.labelled import Labelled
 from ecs_core.formats.meaning.patterns import TierMap, rules_for, wildcard
 from ecs_core.formats.meaning.senses import Sense, is_bare, senses, target_of
 from ecs_core.formats.words import AWAY, fold
-from ecs_core.labels import CONTACT, spans
+from ecs_core.labels import CONTACT, NOT_VISIBLE, UNCERTAIN, spans
 
 
 class Code(NamedTuple):
@@ -47,6 +47,8 @@ class Vocabulary:
     def code(self, meaning: str, name: str) -> Code:
         """The file's, or else a new value, or else a new tier."""
         alike = self._meaning(meaning)
+        if meaning == NOT_VISIBLE:  # Many schemes have one word for all that can't be judged.
+            alike = alike or self._meaning(UNCERTAIN)
         if meaning == CONTACT and (name != CONTACT or len(alike) > 1):
             by_target = {fold(self.senses[code].target): code for code in reversed(alike)}
             alike = [by_target[target] for target in (fold(name), "") if target in by_target]

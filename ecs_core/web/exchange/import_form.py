@@ -29,8 +29,8 @@ def meanings(offered: Sequence[Offer]) -> dict[str, str]:
     if not offered:
         return {}
     st.markdown(
-        "**Which of your tiers or values mean eye contact?**",
-        help="Other values of these tiers are looking away. Other tiers are kept as they are.",
+        "**Which of your tiers or values mean eye contact?**"
+        " Their other values count as looking away, and other tiers are kept as they are."
     )
     shown = {one.pattern: one.shown for one in offered}
     chosen: dict[str, str] = {}

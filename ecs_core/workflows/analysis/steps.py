@@ -2,12 +2,12 @@
 
 import secrets
 import shutil
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from filelock import AcquireReturnProxy, FileLock, Timeout
+from filelock import FileLock, Timeout
 
 from ecs_core.errors import EcsError
 from ecs_core.files import PARTIAL_PREFIX
@@ -137,7 +137,7 @@ def _settle_proxy(workspace: Workspace, video: Video, info: VideoInfo) -> bool:
     return needed
 
 
-def _alone(workspace: Workspace, video_id: int) -> AcquireReturnProxy:
+def _alone(workspace: Workspace, video_id: int) -> AbstractContextManager[object]:
     """A held lock, which keeps other analyses out of the video's folder."""
     folder = derived.video_folder(workspace, video_id)
     folder.mkdir(parents=True, exist_ok=True)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ecs_core.errors import EcsError
 from ecs_core.formats import Document, Labelled, frame_times, limits, media, own
 from ecs_core.formats.document import at, seconds
+from ecs_core.formats.limits import SLACK_MS
 from ecs_core.formats.words import word
 from ecs_core.labels import FrameTable
 from ecs_core.workflows.imports.choices import Choices
@@ -14,9 +15,6 @@ from ecs_core.workflows.imports.files import File, Files
 from ecs_core.workflows.imports.matching import Place, VideoIndex, origin_ms, without_extension
 from ecs_core.workspace import Workspace, videos
 from ecs_core.workspace.videos import Video
-
-_SLACK_MS = 500
-"""Players end a file with its sound, which often outlasts the last frame a little."""
 
 
 class Located(NamedTuple):
@@ -147,7 +145,7 @@ class Locator:
 def check_within(document: Document, labelled: Labelled, video: Video) -> None:
     for tier in labelled.tiers:
         for start, end, _, line in tier.annotations:
-            if start < -_SLACK_MS or end > video.duration_ms + _SLACK_MS:
+            if start < -SLACK_MS or end > video.duration_ms + SLACK_MS:
                 raise EcsError(
                     at(document.path, line),
                     f"the annotation from {seconds(start)} to {seconds(end)} s in tier"
@@ -162,7 +160,7 @@ def _check_same_video(document: Document, video: Video, offset_ms: int) -> None:
     said = own.video_of(document.tiers)
     if not (said and said.value.endswith(video.name)):
         return
-    if said.end_ms + offset_ms < video.duration_ms - _SLACK_MS:
+    if said.end_ms + offset_ms < video.duration_ms - SLACK_MS:
         raise EcsError(
             document.path,
             f"it is of a video of {seconds(said.end_ms + offset_ms)} s, and {video.name} here"
