@@ -20,3 +20,12 @@ def test_train_predict_and_find_the_run_in_compare(analysed, sample_video, serve
     page.get_by_role("link", name="See it in Compare").click()
     expect(page.get_by_text("Runs against a coder")).to_be_visible()
     expect(page.get_by_text("<b>mine</b>").first).to_be_attached()
+
+
+def test_the_test_videos_are_remembered(analysed, serve, page):
+    page.goto(serve(analysed).link("/models"))
+    page.get_by_role("combobox", name="Test on").click()
+    page.get_by_role("option", name="sample.mp4").click()
+    expect(page.get_by_text("holds 1 out")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text("holds 1 out")).to_be_visible()

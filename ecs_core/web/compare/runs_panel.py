@@ -134,7 +134,11 @@ def _leaderboard(board: Leaderboard) -> str | None:
             help="From resampling the videos. It takes at least three.",
         )
         st.download_button(
-            "CSV", board.to_csv, "leaderboard.csv", icon=":material/download:", on_click="ignore"
+            "Leaderboard",
+            board.to_csv,
+            "leaderboard.csv",
+            icon=":material/download:",
+            on_click="ignore",
         )
     with table:
         tables.leaderboard(board, with_intervals)

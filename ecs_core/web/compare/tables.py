@@ -46,6 +46,8 @@ def show(rows: Sequence[dict[str, Any]]) -> None:
         else st.column_config.NumberColumn(format=f"%.{digits}f", help=_HELP[name])
         for name, (heading, digits) in FIGURES.items()
     }
+    longest = max((len(row.get("Run", "")) for row in rows), default=0)
+    config["Run"] = st.column_config.TextColumn(width=min(7 * longest + 20, 300))
     height: Literal["content", "auto"] = "content" if len(rows) <= _MOST_UNSCROLLED else "auto"
     st.dataframe(
         rows, height=height, hide_index=True, column_config=config, placeholder="undefined"

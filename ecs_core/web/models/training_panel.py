@@ -15,8 +15,9 @@ from ecs_core.web.text import plain
 from ecs_core.workflows import models, train
 from ecs_core.workflows.jobs import submit
 from ecs_core.workflows.training import request
-from ecs_core.workspace import Workspace, jobs, runs
+from ecs_core.workspace import Workspace, jobs, runs, settings
 
+_TEST_VIDEOS = "test_videos"
 _ABOUT = {
     "mstcn": "Learns from how gaze moves over time. The best start: about a minute on a laptop.",
     "fsfnet": "Learns from pictures of the eyes, frame by frame. A few minutes on a laptop.",
@@ -43,14 +44,12 @@ def training_form(workspace: Workspace, taken: set[str]) -> None:
             )
             free = next(name for n in count(1) if (name := f"{kind}-{n}") not in used)
             name = st.text_input("Name", free, max_chars=80, width=220).strip()
+        test_on = _test_videos(workspace)
         overwrite = name in used and st.checkbox("Replace the one of this name")
         start = st.button("Train", type="primary")
     about = st.empty()
     with st.expander("Advanced"):
         changes = _changes(workspace, kind, preset)
-        test_on = st.multiselect(
-            "Test on", request.analysed(workspace), placeholder="A fifth of the videos, by chance"
-        )
         images = backbone_file = ""
         if kind == "fsfnet":
             images = st.text_input("A CSV of images and classes, to learn from instead (its path)")
@@ -68,6 +67,25 @@ def training_form(workspace: Workspace, taken: set[str]) -> None:
             st.rerun()
     except (EcsError, OSError) as error:
         about.error(plain(explain(error)))
+
+
+def _test_videos(workspace: Workspace) -> list[str]:
+    """The workspace remembers them, or the next model would learn from the last one's test."""
+    ids, chosen = request.analysed(workspace), settings.get(workspace, _TEST_VIDEOS, [])
+
+    def remember() -> None:
+        names = st.session_state[_TEST_VIDEOS]
+        settings.put(workspace, _TEST_VIDEOS, [ids[name] for name in names])
+
+    return st.multiselect(
+        "Test on",
+        ids,
+        [name for name, video_id in ids.items() if video_id in chosen],
+        placeholder="A fifth of the videos, if there are five",
+        key=_TEST_VIDEOS,
+        on_change=remember,
+        width=340,
+    )
 
 
 def trainings(workspace: Workspace) -> None:

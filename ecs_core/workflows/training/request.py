@@ -13,6 +13,7 @@ from ecs_core.models.learning import unfinished
 from ecs_core.models.learning.examples import HELD_OUT_SHARE
 from ecs_core.models.settings import TEACHERS, Kind, Settings, resolve
 from ecs_core.workflows import models, sources
+from ecs_core.workflows.wording import counted
 from ecs_core.workspace import Workspace, codings, persons, runs, videos
 from ecs_core.workspace.videos import Video
 
@@ -110,7 +111,7 @@ def outline(workspace: Workspace, asked: Request) -> str:
     chosen, reviewed, tested = map(len, select(workspace, asked.settings, asked.test_on))
     held_out = tested or int(HELD_OUT_SHARE * chosen)
     return (
-        f"It reads {chosen} {'video' if chosen == 1 else 'videos'}, {reviewed or 'none'} reviewed,"
+        f"It reads {counted(chosen, 'analysed video')}, {reviewed or 'none'} reviewed,"
         f" and holds {held_out or 'none'} out to test on. A teacher labels what is not reviewed."
     )
 
