@@ -97,7 +97,8 @@ def test_every_view_draws_and_names_stay_text(coded, serve, page):
     page.get_by_role("button", name="Draw and assign").click()
     expect(page.get_by_text("Assigned 1 video to cat")).to_be_visible()
     assert len(team.assigned(coded, "cat")) == 1
-    expect(page.get_by_role("button", name="Make a blind link for cat")).to_be_visible()
+    page.get_by_role("button", name="Make a blind link for cat").click()
+    expect(page.get_by_text("Give this link to cat")).to_be_visible()
 
     page.get_by_role("link", name="Report").click()
     with page.expect_download() as download:

@@ -453,3 +453,14 @@ def test_a_coding_opens_without_its_video_and_derived_files(analysed, serve, pag
     scene.keys("a")
     assert scene.stored().reviewed
     assert not scene.errors
+
+
+def test_blind_coders_are_told_when_the_camera_does_not_count(app, page):
+    person = add_person(app[0], "dyad.mp4")
+    codings.start(app[0], person.id, "coder1", Labels(), origin="nothing", blind=True)
+    settings.put(app[0], "camera_is_contact", False)
+    try:
+        Scene(app, page, person)
+        expect(page.locator(".card")).to_contain_text("a partner's face, not the camera")
+    finally:
+        settings.put(app[0], "camera_is_contact", True)

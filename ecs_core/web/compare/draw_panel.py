@@ -22,6 +22,7 @@ def draw_panel(workspace: Workspace) -> None:
             index=None,
             accept_new_options=True,
             placeholder="Choose or type a name",
+            key="second_coder",  # or it is emptied once the typed name is among its options
             width=260,
         )
         percent = st.number_input("Share of videos, %", 1, 100, 20, 5, width=170)

@@ -26,6 +26,7 @@ import { h } from "./ui/dom.js";
  * @typedef {{name: string, run_id: ?number, labels: Labels}} Other A run's or another coder's.
  * @typedef {{coder: string, author: string, owner: boolean, person: string, coding_id: ?number,
  *   revision: number, origin: ?string, run_id: ?number, blind: boolean, recorded_blind: boolean,
+ *   camera_counts: boolean,
  *   labels: Labels, history: import("./labels/coding.js").Edit[], lanes: Other[],
  *   place_ms: number, colours: object}} Desk What the coding route answers.
  * @typedef {{box?: Int16Array, eyes?: Float32Array, blink?: Uint8Array, gaze?: Float32Array,

@@ -17,6 +17,7 @@ from ecs_core.web.review import aids, component
 from ecs_core.web.review.messages import Flags, Parcel, Place, coder_of
 from ecs_core.web.serving.route_input import parse, person_of, video_of
 from ecs_core.workflows import review
+from ecs_core.workflows.gaze import camera
 from ecs_core.workspace import codings, videos
 
 _UNCACHED = {"Cache-Control": "no-store"}
@@ -39,6 +40,7 @@ def coding(request: Request) -> Response:
         "run_id": None if desk.blind else desk.run_id,
         "blind": desk.blind,
         "recorded_blind": stored.blind if stored else desk.blind,
+        "camera_counts": camera.counts(workspace),
         "labels": desk.labels.to_json(),
         "history": [{"action": e.action, "patch": e.patch.to_json()} for e in desk.history],
         "lanes": [{**vars(lane), "labels": lane.labels.to_json()} for lane in desk.lanes],

@@ -14,6 +14,8 @@ def link_offer(workspace: Workspace, coder: str) -> None:
     if coder not in {member.name for member in team.members(workspace) if member.has_link}:
         label = f"Make a blind link for {plain(coder)}"
         st.button(label, type="primary", on_click=make_link, args=(workspace, coder, True))
+    elif _KEY not in st.session_state:
+        st.caption(f"{plain(coder)} has a link. If it is lost, make a new one on Workspace.")
     show_link(coder)
 
 

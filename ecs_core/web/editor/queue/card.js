@@ -57,10 +57,8 @@ function entry({ queue }, doubt) {
 /** @param {Editor} editor */
 function howToCode({ desk, labels }) {
   const [first] = choices(labels);
-  const whom =
-    first === CONTACT
-      ? "a partner's face, or the camera if it stands for one"
-      : nameOf(labels, first);
+  const camera = desk.camera_counts ? "or the camera if it stands for one" : "not the camera";
+  const whom = first === CONTACT ? `a partner's face, ${camera}` : nameOf(labels, first);
   const rest = ` for as long as ${desk.person} looks at ${whom}. No key means looking away.`;
   return h("p", {}, "As it plays, hold ", h("kbd", {}, "1"), rest);
 }
