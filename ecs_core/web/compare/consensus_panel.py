@@ -84,7 +84,7 @@ def _step(workspace: Workspace, remaining: list[Disagreement]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         _answer_buttons(current, decide)
         _short_ones([one for one in remaining if one.length_ms <= _SHORT_MS], decide)
-        moments.review_link(person, start_ms)
+        moments.review_link(person, start_ms, codings.CONSENSUS)
     st.caption("Decisions go into the coding “consensus”. The coders' own labels never change.")
 
 

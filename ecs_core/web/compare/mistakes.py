@@ -76,7 +76,7 @@ def _watch(view: View, run: str, worst: list[Failure]) -> None:
         said = f"{plain(run)} wrongly says {_said(mistake)}"
         st.markdown(f"{place + 1} of {len(worst)} · {_title(mistake)} · {said}", width="stretch")
         moments.step_buttons("mistake", place)
-        moments.review_link(person, mistake.start_ms)
+        moments.review_link(person, mistake.start_ms, view.board.coder)
     case = view.case(person.id)
     named = [(view.board.coder, case.reference, ()), (run, case.predictions[run], ())]
     moments.show(view.workspace, person, case.frames, mistake.span, named)

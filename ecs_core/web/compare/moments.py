@@ -18,9 +18,9 @@ _CONTEXT_MS = 3000
 _LEAD_MS = 1000
 
 
-def address(person: Person, time_ms: int) -> dict[str, str]:
-    """Review's query parameters for this moment."""
-    return {"video": str(person.video_id), "person": str(person.id), "t": str(time_ms)}
+def address(person: Person, time_ms: int, coder: str) -> dict[str, str]:
+    """Review's query parameters for this moment of this coder's coding."""
+    return {"person": str(person.id), "t": str(time_ms), "coder": coder}
 
 
 def eyes(person: Person, frames: FrameTable, span: Span, count: int) -> None:
@@ -63,8 +63,8 @@ def step_buttons(key: str, place: int) -> None:
         st.button(label, on_click=st.session_state.update, args=(change,), shortcut=shortcut)
 
 
-def review_link(person: Person, time_ms: int) -> None:
-    st.page_link(REVIEW, label="Open in Review", query_params=address(person, time_ms))
+def review_link(person: Person, time_ms: int, coder: str) -> None:
+    st.page_link(REVIEW, label="Open in Review", query_params=address(person, time_ms, coder))
 
 
 def _player(workspace: Workspace, person: Person, span: Span) -> None:

@@ -45,5 +45,6 @@ def timeline(view: View) -> None:
     ).selection.points
     if clicked:
         time_ms = int(clicked[0]["customdata"][0])
-        st.switch_page(moments.REVIEW, query_params=moments.address(case.entry.person, time_ms))
+        address = moments.address(case.entry.person, time_ms, view.board.coder)
+        st.switch_page(moments.REVIEW, query_params=address)
     st.caption(" · ".join(f"**{kind.title()}**: {meaning}" for kind, meaning in KINDS.items()))
