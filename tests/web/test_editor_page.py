@@ -210,7 +210,8 @@ def test_the_owner_codes_blind_under_a_name_of_their_choice(scene, page):
             (1000, 2000, "contact", ""),
         )
     finally:
-        review.rename_owner(scene.workspace, "coder1")
+        settings.put(scene.workspace, "owner_name", "coder1")
+        settings.put(scene.workspace, "review.former_names", [])
 
 
 def test_renaming_takes_no_keys_as_edits_and_unsent_edits_follow_the_name(scene, page):
