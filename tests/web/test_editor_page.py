@@ -247,7 +247,8 @@ def test_the_owner_is_asked_once_before_an_imported_coding_opens(app, page, answ
     Editor(page).ready().keys("Alt+ArrowDown")
     expect(page.locator(".whole")).to_have_text("whole 0:20")
     editor = Editor(page).ready()
-    editor.keys("a")
+    with page.expect_response("**/edits"):
+        editor.keys("a")
     editor.says("saved")
     assert [c.coder for c in codings.of_person(workspace, second.id) if c.revision] == [coder]
     review.prefer_own(workspace, team.owner(workspace), coder == "KM")  # as another tab may
