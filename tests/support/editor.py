@@ -60,6 +60,8 @@ class Editor:
         self.page.evaluate(_SHOWS, [self._handle, str(frame)])
 
     def says(self, state):
+        """The editor draws on the next screen frame; until then it says what was true before."""
+        self.page.evaluate("new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)))")
         expect(self.page.locator(".saved")).to_have_attribute("data-state", state)
 
     def spot(self, time_ms, y):
